@@ -26,8 +26,8 @@ class Verdict:
     """By check id; a check that does not apply is absent."""
     symptoms: list[str] = field(default_factory=list)
     """The checks that newly failed. For a twin, those that it failed come before its pair's."""
-    known: list[Deviation] = field(default_factory=list)
-    """The deviations that showed."""
+    known: dict[Deviation, float] = field(default_factory=dict)
+    """The deviations that showed, each with its ratio."""
     absent: list[Deviation] = field(default_factory=list)
     """Those whose condition held and whose check passed."""
 
@@ -50,51 +50,48 @@ class Judge:
 
     def single(self, index: int, trial: Trial, facts: Facts) -> Verdict:
         verdict = Verdict(index, trial.problem, trial, facts, measure_all(trial, self.checks))
-        return self._classified(verdict)
+        verdict.symptoms = _unexcused(verdict, verdict.measures, self._deviations(facts))
+        return verdict
 
     def twin(self, first: Verdict, second: Trial, facts: Facts) -> Verdict:
-        """A twin answers only for what its original got right and no known deviation covers."""
+        """A twin answers for what its original did not fail, and inherits its deviations."""
         check = CHECKS[first.source.pair or ""]
-        verdict = Verdict(first.index, first.source, second, facts, {})
-        covered = {each.check for each in self.known if holds(each.when, facts)}
-        excused = covered | {id for id, found in first.measures.items() if found.failed}
-        if first.trial.observation.error or not first.trial.bounds.resolved:
-            return verdict
         assert check.twin
+        verdict = Verdict(first.index, first.source, second, facts, {})
         seen = second.observation
-        if check.twin.refusable and (seen.error or seen.errors) and not seen.fatal:
+        refused = check.twin.refusable and (seen.error or seen.errors) and not seen.fatal
+        if refused or first.trial.observation.error or not first.trial.bounds.resolved:
             return verdict
-        inner: dict[str, Measure] = {}
+        deviations = list(dict.fromkeys([*self._deviations(facts), *first.known]))
+        checks = [each for each in self.checks if each.id not in first.symptoms]
+        inner = measure_all(second, checks) if check.twin.valid else {}
+        failed = _unexcused(verdict, inner, deviations)
+        in_doubt = {*first.symptoms, *(each.check for each in deviations)}
         direct = None
-        if check.twin.valid:
-            inner = measure_all(second, [each for each in self.checks if each.id not in excused])
-            deviating = [each for each in self.checks if each.id in covered]
-            self._note_deviations(verdict, measure_all(second, deviating))
-        if not check.twin.valid or (second.bounds.resolved and "variance.values" not in excused):
+        if not check.twin.valid or (second.bounds.resolved and "variance.values" not in in_doubt):
             with np.errstate(all="ignore"):
                 direct = check.measure(first.trial, second)
-        failed = [id for id, found in inner.items() if found.failed]
-        numerical = [found for id, found in inner.items() if CHECKS[id].numerical]
+        numerical = [inner[id] for id in inner if CHECKS[id].numerical and id not in in_doubt]
         if found := inner[failed[0]] if failed else worse(direct, *numerical):
             verdict.measures[check.id] = found
-        self._classified(verdict)
-        if verdict.symptoms:
-            verdict.symptoms = failed + verdict.symptoms
+        if _unexcused(verdict, verdict.measures, deviations):
+            verdict.symptoms = [*failed, check.id]
         return verdict
 
-    def _classified(self, verdict: Verdict) -> Verdict:
-        self._note_deviations(verdict, verdict.measures)
-        covered = {each.check for each in verdict.known}
-        verdict.symptoms = [
-            id for id, m in verdict.measures.items() if m.failed and id not in covered
-        ]
-        return verdict
+    def _deviations(self, facts: Facts) -> list[Deviation]:
+        met = {when for when in self.conditions if holds(when, facts)}
+        return [each for each in self.known if each.when in met]
 
-    def _note_deviations(self, verdict: Verdict, measures: dict[str, Measure]) -> None:
-        applies = {when: holds(when, verdict.facts) for when in self.conditions}
-        for each in self.known:
-            if applies[each.when] and (found := measures.get(each.check)) and found.decided:
-                if not found.failed:
-                    verdict.absent.append(each)
-                elif found.ratio <= each.ratio:
-                    verdict.known.append(each)
+
+def _unexcused(
+    verdict: Verdict, measures: dict[str, Measure], deviations: list[Deviation]
+) -> list[str]:
+    """The checks that failed beyond the deviations. Notes in the verdict which of those showed."""
+    for each in deviations:
+        if (found := measures.get(each.check)) and found.decided:
+            if not found.failed:
+                verdict.absent.append(each)
+            elif found.ratio <= each.ratio:
+                verdict.known[each] = found.ratio
+    excused = {each.check for each in verdict.known}
+    return [id for id, found in measures.items() if found.failed and id not in excused]

@@ -67,9 +67,8 @@ class Tally:
                 self.worst_passing[id] = max(self.worst_passing[id], ratio)
             elif id in verdict.symptoms:
                 self.failed[id] += 1
-        self.hits.update(verdict.known)
-        for each in verdict.known:
-            ratio = verdict.measures[each.check].ratio if each.check in verdict.measures else 0.0
+        for each, ratio in verdict.known.items():
+            self.hits[each] += 1
             self.worst_known[each] = max(self.worst_known[each], ratio)
         self.exercised.update(verdict.absent)
         self.known.update({each.check for each in verdict.known})

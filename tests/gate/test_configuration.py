@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 import pca_conformance
+from pca_conformance.checks import CHECKS
 from running import FUNCTION, checked, cli, statuses
 from zoo import FAULTY
 
@@ -125,6 +126,18 @@ def test_deviation_reaches_no_further_than_its_ratio_and_share():
         ("DivisorN", {"share": 0.3}, "failed"),
     ]:
         assert quick(FAULTY[name], always | reach)["variance.values"].status == status, name
+
+
+def test_ratio_holds_in_a_twin_too():
+    class WorseInBatches(FAULTY["VariancesOffByBillionth"]):
+        def partial_fit(self, X):
+            super().partial_fit(X).explained_variance_ *= 1.01
+
+    slight = FAULTY["VariancesOffByBillionth"]
+    failed = [each.id for each in quick(slight).checks if each.failed and not CHECKS[each.id].twin]
+    known = [{"check": id, "when": "always", "reason": "inexact", "ratio": 1e9} for id in failed]
+    assert quick(slight, *known).ok
+    assert [each.check for each in quick(WorseInBatches, *known).findings] == ["paths.partial_fit"]
 
 
 def test_deviation_that_shows_only_in_a_twin_is_seen():
