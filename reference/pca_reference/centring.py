@@ -5,7 +5,7 @@ any offset, so the shift, the mean of what is left, is summed from small numbers
 centres to exact zeros.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -31,6 +31,24 @@ def rough_mean(X: Data) -> Array:
     for rows in row_blocks(sample):
         total += column_sums(minus(sample[rows], first))
     return first + total / len(sample)
+
+
+def scatter_about(
+    X: Data, origin: Array, linear_map: Callable[[Array], Array] = np.asarray
+) -> tuple[Array, Array]:
+    """The mean d of Y = linear_map(X - origin), and Y'Y - n d d', a block of rows at a time.
+
+    With the origin near the mean, d is so small that little cancels.
+    """
+    n, p = X.shape
+    S, sums = np.zeros((p, p)), np.zeros(p)
+    for rows in row_blocks(X, min_rows=min(4096, max(n // 12, 256))):
+        Y = linear_map(minus(X[rows], origin))
+        S += Y.T @ Y
+        sums += column_sums(Y)
+        del Y  # Or two blocks would be held at once.
+    S -= np.outer(sums, sums / n)
+    return sums / n, S
 
 
 def row_blocks(X: Data, min_rows: int = 256) -> Iterator[slice]:

@@ -10,14 +10,7 @@ import numpy as np
 
 from pca_reference import wide
 from pca_reference.arrays import Array, Data, Scatter, Spectrum
-from pca_reference.centring import (
-    CACHED_ENTRIES,
-    centred,
-    column_sums,
-    minus,
-    rough_mean,
-    row_blocks,
-)
+from pca_reference.centring import CACHED_ENTRIES, centred, rough_mean, scatter_about
 
 
 @dataclass
@@ -62,21 +55,9 @@ def summarise(X: Data) -> tuple[Array, Scatter]:
     if n < 2 * p or X.size <= CACHED_ENTRIES:
         mean, Y = centred(X)
         return mean, Gram(Y) if n < p else Product(Y.T @ Y)
-    return _summarise_in_blocks(X)
-
-
-def _summarise_in_blocks(X: Data) -> tuple[Array, Scatter]:
-    """S = Y'Y - n d d', where Y = X - origin has so small a mean, d, that little cancels."""
-    n, p = X.shape
     origin = rough_mean(X)
-    S, sums = np.zeros((p, p)), np.zeros(p)
-    for rows in row_blocks(X, min_rows=min(4096, max(n // 8, 256))):
-        Y = minus(X[rows], origin)
-        S += Y.T @ Y
-        sums += column_sums(Y)
-        del Y  # Or two blocks would be held at once.
-    S -= np.outer(sums, sums / n)
-    return origin + sums / n, Product(S)
+    shift, S = scatter_about(X, origin)
+    return origin + shift, Product(S)
 
 
 def _eigenpairs(symmetric: Array) -> tuple[Array, Array]:

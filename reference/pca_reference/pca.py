@@ -1,7 +1,6 @@
 """Principal component analysis: the eigenpairs of the covariance matrix S / (n - ddof)."""
 
 from collections.abc import Callable
-from numbers import Integral
 from typing import Literal, Self
 
 import numpy as np
@@ -136,6 +135,7 @@ class PCA(Estimator):
         variances = eigenvalues[:n] / divisor
         floor = variances[0] * scatter.resolution(rounding_error(n, p))
         k = selection.count(self.n_components, variances, n, floor)
+        discarded = variances[k:]
 
         self.mean_ = mean
         self.scale_ = np.ones(p) if scale is None else scale
@@ -144,17 +144,17 @@ class PCA(Estimator):
         self.explained_variance_ = variances[:k]
         self.explained_variance_ratio_ = variances[:k] / (variances.sum() or 1)
         self.singular_values_ = np.sqrt(eigenvalues[:k])
-        self.noise_variance_ = float(variances[k:].sum()) / max(1, len(variances) - k)
+        self.noise_variance_ = float(discarded.sum()) / len(discarded) if len(discarded) else 0.0
         self._floor, self._varies, self._scaled = floor, varies, self.standardize
 
     def _check_parameters(self, n_features: int, n_samples: int | None) -> None:
         selection.check_request(self.n_components, n_features, n_samples)
         if self.solver not in list(_SOLVERS):
             raise ValueError(f"solver must be 'svd' or 'eig'; got {self.solver!r}.")
-        if not isinstance(self.ddof, Integral) or self.ddof < 0:
+        if not isinstance(self.ddof, (int, np.integer)) or self.ddof < 0:
             raise ValueError(f"ddof must be a non-negative integer; got {self.ddof!r}.")
         for name in ("whiten", "standardize", "copy"):
-            if not isinstance(getattr(self, name), bool | np.bool_):
+            if not isinstance(getattr(self, name), (bool, np.bool_)):
                 raise ValueError(f"{name} must be True or False; got {getattr(self, name)!r}.")
 
     def _rows_seen(self) -> svd.Triangle | None:

@@ -12,6 +12,8 @@ Request = int | float | str | None
 
 def check_request(request: object, n_features: int, n_samples: int | None) -> None:
     """Refuse an `n_components` that cannot be met. `n_samples` is None while rows still arrive."""
+    if request is None:
+        return
     limit = min(n_features, n_samples or n_features)
     if isinstance(request, str) and request == "mle":
         if limit < n_features:
@@ -22,7 +24,7 @@ def check_request(request: object, n_features: int, n_samples: int | None) -> No
         return
     is_count = isinstance(request, Integral) and 1 <= int(request) <= limit
     is_fraction = isinstance(request, Real) and 0 < float(request) < 1
-    if isinstance(request, bool) or not (request is None or is_count or is_fraction):
+    if isinstance(request, bool) or not (is_count or is_fraction):
         raise ValueError(
             f"n_components must be None, an integer from 1 to {limit}, a fraction strictly "
             f"between 0 and 1, or 'mle'; got {request!r}."

@@ -1,7 +1,7 @@
 """The SVD path: if X - mean = U diag(s) V', then S has eigenvalues s^2 and eigenvectors V.
 
-Nothing is squared before it is decomposed, so standard deviations down to eps of the largest
-are resolved.
+Large and small components are never mixed in a sum of squares, so standard deviations down to eps
+of the largest are resolved.
 """
 
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from typing import cast
 
 import numpy as np
 
-from pca_reference import wide
-from pca_reference.arrays import Array, Data, Scatter, Spectrum
+from pca_reference import very_tall, wide
+from pca_reference.arrays import Array, Data, Spectrum
 from pca_reference.centring import centred, rough_mean, row_blocks
 
-_TINY = 2000  # Entries below which a first QR costs more than it saves.
+_TINY = 2**13  # Entries below which a first QR costs more than it saves.
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Root:
         if rows >= p:
             _, s, Vt = np.linalg.svd(F, full_matrices=False)
             return Spectrum(s**2, lambda k: Vt[:k])
-        if p < 3 * rows or F.size <= _TINY:
+        if p < 2.2 * rows or F.size <= _TINY:
             V, s, _ = np.linalg.svd(F.T, full_matrices=False)  # LAPACK is faster on the tall side.
             return Spectrum(s**2, lambda k: V.T[:k])
         R = np.empty((0, rows))
@@ -81,11 +81,16 @@ class Triangle:
         return Root(self.R[1:, 1:])
 
 
-def summarise(X: Data) -> tuple[Array, Scatter]:
-    """The mean and the scatter. Tall data shrinks to a triangle first, so U is never formed."""
-    if len(X) < 1.4 * X.shape[1] or X.size <= _TINY:
+def summarise(X: Data) -> tuple[Array, Root]:
+    """The mean and the scatter. Tall data shrinks to p rows first, so U is never formed."""
+    n, p = X.shape
+    if n < 1.3 * p or X.size <= _TINY:
         mean, deviations = centred(X)
         return mean, Root(deviations)
+    if (step := n // (4 * p + 100)) >= 16 and X.size > 16 * _TINY:
+        sample_mean, sample = summarise(X[::step])
+        if found := very_tall.mean_and_root(X, sample_mean, sample.F):
+            return found[0], Root(found[1])
     triangle = Triangle.empty(rough_mean(X)).extended(X)
     return triangle.mean(), triangle.root()
 

@@ -53,6 +53,6 @@ def require_representable(squares: Array, each_column: bool, varies: Callable[[]
     largest = squares.max()
     if largest > _LARGEST_SQUARES:
         raise ValueError("X is too large: its variance nearly overflows float64. Rescale it.")
-    faint = (squares if each_column else largest) < _SMALLEST_SQUARES
-    if faint.any() and (faint & varies()).any():
+    smallest = squares.min() if each_column else largest
+    if smallest < _SMALLEST_SQUARES and varies()[squares < _SMALLEST_SQUARES].any():
         raise ValueError("X varies too little: its variance underflows float64. Rescale it.")

@@ -8,14 +8,14 @@ import mpmath
 import numpy as np
 import pytest
 
-from pca_reference import PCA
+from pca_reference import PCA, very_tall
 
 EPS = np.finfo(float).eps
 LIMIT = 30  # error / bound, as in LAPACK's tests. Its own SVD reaches 15 on tiny matrices.
 DIGITS = 100
 
-# One shape for each branch of the two paths: whole or in blocks, tall, nearly square or wide.
-SHAPES = [(2, 1), (2, 5), (6, 3), (7, 7), (8, 10), (6, 15), (400, 6), (9000, 4), (8, 4500)]
+# One shape for each branch of the two paths: whole or in blocks, from very tall to wide.
+SHAPES = [(2, 1), (2, 5), (6, 3), (7, 7), (8, 10), (400, 6), (9000, 4), (27_000, 5), (8, 4500)]
 
 
 def with_spectrum(rng, n, p, deviations):
@@ -155,3 +155,32 @@ def test_a_million_rows_far_from_zero(solver):
     model = PCA(solver=solver, ddof=0).fit(X)
     np.testing.assert_array_equal(model.mean_, 1e12 + np.array([1.5, 0.5]) / 1024)
     np.testing.assert_allclose(model.explained_variance_, np.array([9, 1]) / 2048**2, rtol=1e-13)
+
+
+def _unsampled(X, change):
+    """Change all rows but those that the SVD path samples from 27,000 x 5."""
+    return np.where((np.arange(len(X)) % 225 > 0)[:, None], change(X), X)
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize(
+    ("change", "trusted"),
+    [
+        (lambda X: X, True),
+        (lambda X: X + 1e7 * X[:, :1], False),
+        (lambda X: X * [1e7, 1, 1, 1, 1], False),
+        (lambda X: X + 1e7, False),
+    ],
+)
+def test_sample_is_trusted_only_if_it_stands_for_all_rows(
+    change, trusted, standardize, monkeypatch
+):
+    X = _unsampled(gaussian(np.random.default_rng(2), 27_000, 5), change) * np.logspace(0, -8, 5)
+    outcomes, original = [], very_tall.mean_and_root
+    monkeypatch.setattr(
+        very_tall, "mean_and_root", lambda *a: outcomes.append(original(*a)) or outcomes[0]
+    )
+    got = PCA(standardize=standardize).fit(X).singular_values_
+    assert [each is not None for each in outcomes] == [trusted]
+    by_qr = PCA(standardize=standardize).partial_fit(X).singular_values_
+    assert np.abs(got - by_qr).max() < LIMIT * EPS * by_qr[0]
