@@ -41,7 +41,7 @@ def facts_of(problem: Problem, truth: Truth) -> Facts:
         "size": max(n, p),
         "aspect": n / p,
         "k": k,
-        "density": int((X[:1000] != 0).sum(axis=1).max()) / p,
+        "density": _density(X[:1000]),
         "offset": truth.distance / math.sqrt(largest),
         "scale": truth.spread,
         "smallest": math.sqrt(solid[:k][-1] * largest),
@@ -65,6 +65,12 @@ def layout_of(X: Array) -> str:
     if X.flags.c_contiguous:
         return "C" if X.flags.writeable else "readonly"
     return "F" if X.flags.f_contiguous else "strided"
+
+
+def _density(rows: Array) -> float:
+    """The share of non-zero entries in the fullest row, which is usually the first."""
+    p = int(rows.shape[1])
+    return 1.0 if np.count_nonzero(rows[0]) == p else int((rows != 0).sum(axis=1).max()) / p
 
 
 def _expected_count(problem: Problem, truth: Truth) -> int:

@@ -30,11 +30,7 @@ class Lane:
 
     def run(self, runner: Runner, advance: Callable[[int], object] = int) -> Tally:
         prepared = (runner.prepare(*each) for each in self.plan.problems(self.shard))
-        ahead = []
-        for each in islice(prepared, _PREPARED_AHEAD):
-            ahead.append(each)
-            if runner.adapter.is_ready():
-                break
+        ahead = runner.while_loading(islice(prepared, _PREPARED_AHEAD))
         tally, last = Tally(), None
         for verdict in runner.verdicts(chain(ahead, prepared)):
             tally.add(verdict)

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -21,6 +21,8 @@ from pca_conformance.problem import Observation, Problem
 from pca_conformance.targets import Target
 from pca_conformance.trial import Trial
 from pca_conformance.truth import Truth
+
+T = TypeVar("T")
 
 # Each hang costs a timeout and each crash a restart. After `_SUSPECT` of them, problems that are
 # like those are left out; at the limit the run ends.
@@ -75,6 +77,14 @@ class Runner:
         """What is offered, expected, or given a name: a mistyped name must not go unnoticed."""
         named = {_OUTPUT_OF_METHOD.get(name, name) for name in self.settings.names}
         return self.offer.outputs | {*self.settings.expects, *named}.intersection(OUTPUTS)
+
+    def while_loading(self, work: Iterator[T]) -> list[T]:
+        """As many items as can be taken while the target loads and is probed."""
+        done: list[T] = []
+        self.adapter.pastime = map(done.append, work)
+        _ = self.offer
+        self.adapter.pastime = iter(())
+        return done
 
     def prepare(self, index: int, problem: Problem) -> tuple[int, Problem, Truth]:
         """The part of the work that can be done while the target loads."""

@@ -7,7 +7,6 @@ import numpy as np
 from pca_conformance.bounds import Bounds
 from pca_conformance.conventions import (
     SCALARS,
-    SCORES,
     SPECTRAL,
     Conventions,
     canonical,
@@ -34,15 +33,17 @@ class Trial:
         with np.errstate(all="ignore"):
             answer = canonical(observation.outputs, conventions, problem, truth)
         self.k = component_count(answer) or 0
+        shapes = _shapes(truth.n, truth.p, self.k, len(problem.held_out))
         self.misshapen = {
-            name: (value.shape, self._shape(name))
+            name: (value.shape, shapes[name])
             for name, value in answer.items()
-            if value.shape != self._shape(name)
+            if value.shape != shapes[name]
         }
         if not 1 <= self.k <= truth.p:
             answer = {name: answer[name] for name in answer.keys() & {"mean"}}
         self.answer = {name: answer[name] for name in answer if name not in self.misshapen}
         """The canonical outputs that have the right shape."""
+        self.offered = frozenset(self.answer)
         self.variances = truth.variances[: self.k]
         """The true variances of the kept components."""
 
@@ -142,20 +143,19 @@ class Trial:
             single |= any(value.dtype == np.float32 for value in self.observation.outputs.values())
         return EPS32 if single else EPS64
 
-    def _shape(self, output: str) -> tuple[int, ...]:
-        n, p, held = self.truth.n, self.truth.p, len(self.problem.held_out)
-        if output in SCALARS:
-            return ()
-        if output in SPECTRAL:
-            return (self.k,)
-        if output in SCORES:
-            rows: dict[str, int] = {"held_scores": held, "earlier_scores": held, "row_scores": 1}
-            return rows.get(output, n), self.k
-        return {
-            "mean": (p,),
-            "components": (self.k, p),
-            "reconstruction": (n, p),
-            "held_reconstruction": (held, p),
-            "row_reconstruction": (1, p),
-            "log_likelihoods": (held,),
-        }.get(output, (p, p))
+
+def _shapes(n: int, p: int, k: int, held: int) -> dict[str, tuple[int, ...]]:
+    return {
+        **dict.fromkeys(SCALARS, ()),
+        **dict.fromkeys(SPECTRAL, (k,)),
+        **dict.fromkeys(["scores", "fit_scores", "later_scores"], (n, k)),
+        **dict.fromkeys(["held_scores", "earlier_scores"], (held, k)),
+        **dict.fromkeys(["covariance", "precision"], (p, p)),
+        "mean": (p,),
+        "components": (k, p),
+        "row_scores": (1, k),
+        "reconstruction": (n, p),
+        "held_reconstruction": (held, p),
+        "row_reconstruction": (1, p),
+        "log_likelihoods": (held,),
+    }

@@ -57,7 +57,7 @@ class Truth:
     @cached_property
     def has_constant_column(self) -> bool:
         # Block by block, since a few rows clear most columns.
-        suspects = np.flatnonzero(self.X[0] == self.X[-1])
+        suspects = (self.X[0] == self.X[-1]).nonzero()[0]
         for start in range(0, self.n, _BLOCK_ROWS):
             if suspects.size:
                 block = self.X[start : start + _BLOCK_ROWS, suspects]

@@ -36,7 +36,7 @@ def as_matrix(X: ArrayLike, columns: int | None = None) -> Data:
 
 def require_finite(result: Array, X: Data) -> None:
     """NaN and infinity in X spread to any sum over it, so only a bad result prompts a search."""
-    if np.isfinite(result).all():
+    if np.count_nonzero(np.isfinite(result)) == result.size:
         return
     bad = ~np.isfinite(X)
     if not bad.any():

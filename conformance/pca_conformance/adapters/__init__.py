@@ -9,8 +9,8 @@ from pca_conformance.targets import Target
 
 
 class Adapter(Protocol):
-    def is_ready(self) -> bool:
-        """Whether `greeting` would return at once."""
+    pastime: Iterator[object]
+    """Other work, which is advanced a step at a time while the target is waited for."""
 
     def greeting(self) -> Greeting:
         """Wait for the target to load. Raises CannotRun if it does not."""

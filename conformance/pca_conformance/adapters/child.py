@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,8 +49,10 @@ class Child:
     def send(self, *messages: Any) -> None:
         self.outbox.put(msgspec.json.Encoder().encode_lines(messages))
 
-    def receive(self, key: str, seconds: float) -> dict[str, Any]:
+    def receive(self, key: str, seconds: float, pastime: Iterator[object]) -> dict[str, Any]:
         """The next JSON object with this key; all else is printing. Raises TimeoutError, Ended."""
+        while self.inbox.empty() and next(pastime, self) is not self:
+            pass
         deadline, exited = time.monotonic() + seconds, False
         while time.monotonic() < deadline:
             try:

@@ -17,6 +17,7 @@ from pca_conformance.worker.recording import describe
 class LocalAdapter:
     def __init__(self, target: Target) -> None:
         settings = target.settings
+        self.pastime: Iterator[object] = iter(())
         try:
             self.driver = PythonDriver(
                 target.live, settings.params, settings.names, settings.convert
@@ -25,9 +26,6 @@ class LocalAdapter:
             raise CannotRun(f"Cannot load {target.name}: {describe(error)}") from error
         # Each problem seeds the global generators, which belong to the caller.
         self.random_states = np.random.get_state(), random.getstate()
-
-    def is_ready(self) -> bool:
-        return True
 
     def greeting(self) -> Greeting:
         versions = self.driver.versions | {"python": platform.python_version()}

@@ -80,10 +80,12 @@ class Reply(Struct, forbid_unknown_fields=True):
     draws: list[float] = []
 
 
+_TOLD = [name for name in Request.__struct_fields__ if name not in ("id", "more")]
+
+
 def request_fields(problem: Problem) -> dict[str, Any]:
     """What a target is told of a problem."""
-    names = set(Request.__struct_fields__) - {"id", "more"}
-    return {name: getattr(problem, name) for name in names}
+    return {name: getattr(problem, name) for name in _TOLD}
 
 
 def observation(reply: dict[str, Any]) -> Observation:

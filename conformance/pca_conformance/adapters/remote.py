@@ -36,14 +36,12 @@ class RemoteAdapter:
         self.child: Child | None = None
         self.greeted: Greeting | None = None
         self.next_id = 0
+        self.pastime: Iterator[object] = iter(())
         try:
             self._start()
         except BaseException:
             self.close()
             raise
-
-    def is_ready(self) -> bool:
-        return bool(self.greeted or not self.child or not self.child.inbox.empty())
 
     def greeting(self) -> Greeting:
         if self.greeted:
@@ -51,7 +49,7 @@ class RemoteAdapter:
         child = self.child or self._start()
         seconds = max(self.timeout or DEFAULT_TIMEOUT, _LEAST_START_SECONDS)
         try:
-            greeting = msgspec.convert(child.receive("protocol", seconds), Greeting)
+            greeting = msgspec.convert(child.receive("protocol", seconds, self.pastime), Greeting)
         except TimeoutError:
             reason = f"no greeting in {seconds:g} s (is the output flushed?){child.last_words()}"
             raise self._cannot_load(reason) from None
@@ -119,10 +117,13 @@ class RemoteAdapter:
         folder = self.scratch.name if "files" in self.greeting().features else None
         first_id, self.next_id = self.next_id, self.next_id + len(batch)
         assert self.child
-        for id, problem in enumerate(batch, first_id):
-            arrays = {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
-            more = id < self.next_id - 1
-            self.child.send(request_fields(problem) | arrays | {"id": id, "more": more})
+        requests = [
+            request_fields(problem)
+            | {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
+            | {"id": id, "more": id < self.next_id - 1}
+            for id, problem in enumerate(batch, first_id)
+        ]
+        self.child.send(*requests)
         return first_id
 
     def _receive(self, id: int, under_way: list[Problem]) -> Observation:
@@ -131,7 +132,7 @@ class RemoteAdapter:
         work = max(problem.X.size * max(problem.X.shape[1], 100) for problem in under_way)
         seconds = self.timeout or DEFAULT_TIMEOUT * min(1 + work / 2e6, 10)
         try:
-            reply = msgspec.convert(self.child.receive("id", seconds), Reply)
+            reply = msgspec.convert(self.child.receive("id", seconds, self.pastime), Reply)
             if reply.id != id:
                 raise ValueError(f"the reply to request {id} has id {reply.id}")
             outputs = {name: array.array() for name, array in reply.outputs.items()}

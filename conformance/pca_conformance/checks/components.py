@@ -41,8 +41,7 @@ def residual(trial: Trial) -> Measure:
     truth, V = trial.truth, trial["components"]
     product = (V @ truth.components.T * truth.variances[: truth.most]) @ truth.components
     errors = column_norms(product.T - V.T * trial.variances)
-    bound = trial.bounds.residual
-    return worst_of("components", V, _nearest(V, truth.components), errors, bound, truth.largest)
+    return _worst_component(V, truth.components, errors, trial.bounds.residual, truth.largest)
 
 
 @check(
@@ -62,21 +61,25 @@ def subspace(trial: Trial) -> Measure:
 def subspace_distance(V: Array, eigenvectors: Array, bounds: Bounds) -> Measure:
     variances = bounds.truth.variances
     coordinates = V @ eigenvectors.T
-    # The last entry stands for all that the given eigenvectors leave out.
-    beyond = column_norms((V - coordinates @ eigenvectors).T)
-    weights = np.column_stack([coordinates, beyond]) ** 2
-    distances = np.abs(variances[: len(V), None] - variances[: len(eigenvectors)])
-    left_out = variances[len(eigenvectors) :]
-    to_rest = variances[: len(V)] - left_out[0] if left_out.size else np.full(len(V), np.inf)
-    distances = np.column_stack([distances, to_rest])
+    given = len(eigenvectors)
+    # One more column stands for all that the given eigenvectors leave out.
+    distances = np.abs(variances[: len(V), None] - variances[: given + 1])
     apart = distances > 4 * THRESHOLD * bounds.residual
-    gaps = np.where(apart, distances, np.inf).min(axis=1)
-    outside = np.sqrt((weights * apart).sum(axis=1))
-    size = 1.0 if np.isfinite(gaps).any() or len(variances) == 1 else 0.0
-    bound = bounds.residual / gaps + bounds.dv
-    return worst_of("components", V, _nearest(V, eigenvectors), outside, bound, size)
+    outside = column_norms((coordinates * apart[:, :given]).T)
+    if given < len(variances):
+        beyond = column_norms((V - coordinates @ eigenvectors).T)
+        outside = np.hypot(outside, beyond * apart[:, given])
+    gaps = distances.min(axis=1, where=apart, initial=np.inf)
+    size = 1.0 if np.count_nonzero(apart) or len(variances) == 1 else 0.0
+    return _worst_component(V, eigenvectors, outside, bounds.residual / gaps + bounds.dv, size)
 
 
-def _nearest(V: Array, eigenvectors: Array) -> Array:
+def _worst_component(
+    V: Array, eigenvectors: Array, errors: Array, bound: float | Array, size: float
+) -> Measure:
+    """A failure shows the true components with the signs that are nearest."""
+    found = worst_of("components", V, eigenvectors, errors, bound, size)
+    if not found.failed:
+        return found
     shared = min(len(V), len(eigenvectors))
-    return aligned(eigenvectors[:shared].T, V[:shared].T).T
+    return found._replace(expected=aligned(eigenvectors[:shared].T, V[:shared].T).T)

@@ -64,10 +64,15 @@ def worst_of(
     if not errors.size:
         return Measure(0.0, math.inf)
     if not isinstance(bound, np.ndarray):
-        return Measure(float(errors.max()), bound, size, subject, got, expected)
+        return Measure(_largest(errors), bound, size, subject, got, expected)
     # Stated against the tightest bound, which is the one that decides.
-    tightest = float(bound.min())
-    return Measure(float((errors / bound).max()) * tightest, tightest, size, subject, got, expected)
+    tightest = bound.item(bound.argmin())
+    return Measure(_largest(errors / bound) * tightest, tightest, size, subject, got, expected)
+
+
+def _largest(values: Array) -> float:
+    """The maximum, or NaN if there is one. On small arrays this is much faster than max()."""
+    return float(values.item(values.argmax()))
 
 
 def worse(*measures: Measure | None) -> Measure | None:

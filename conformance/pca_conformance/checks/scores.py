@@ -76,9 +76,10 @@ def covariance(trial: Trial) -> Measure | None:
 def true_scores(trial: Trial, output: str) -> Measure | None:
     truth, bounds = trial.truth, trial.bounds
     k = min(trial.judged, truth.most)
-    steps = np.abs(np.diff(truth.variances, prepend=np.inf, append=-np.inf))
+    padded = np.concatenate([[np.inf], truth.variances, [-np.inf]])
+    steps = padded[:-1] - padded[1:]
     gaps = np.minimum(steps[:k], steps[1 : k + 1])
-    (apart,) = np.nonzero(gaps > 4 * THRESHOLD * bounds.residual)
+    (apart,) = (gaps > 4 * THRESHOLD * bounds.residual).nonzero()
     if not apart.size:
         return None
     got = trial.unwhitened(output)[:, apart]

@@ -78,7 +78,7 @@ def nonnegative(trial: Trial) -> Measure | None:
     for name in offered:
         # Cumulative ratios are judged as given; their differences are the gate's own.
         cumulative = name == "ratios" and trial.conventions.ratios == "cumulative"
-        if (least := (trial[name].cumsum() if cumulative else trial[name]).min()) < 0:
+        if (least := min((trial[name].cumsum() if cumulative else trial[name]).tolist())) < 0:
             return violated(f"{name} holds {least:.3g}")
     return HOLDS if offered else None
 

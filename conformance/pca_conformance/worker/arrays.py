@@ -1,6 +1,6 @@
 """Arrays as JSON, bit for bit and with their memory layout."""
 
-import base64
+import binascii
 import os
 import tempfile
 from typing import Any, Dict, Optional, Sequence
@@ -8,6 +8,9 @@ from typing import Any, Dict, Optional, Sequence
 import numpy as np
 
 _FILE_BYTES = 1 << 15
+_CODES = "f2 f4 f8 c8 c16 i1 i2 i4 i8 u1 u2 u4 u8 b1"
+DTYPES = {dtype.name: dtype for dtype in (np.dtype("<" + code) for code in _CODES.split())}
+_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
 def element_strides(array: Any) -> Sequence[int]:
@@ -37,14 +40,14 @@ def clone(array: Any) -> Any:
 
 def encode(array: Any, folder: Optional[str] = None, layout: bool = False) -> Dict[str, Any]:
     """Little-endian, row-major bytes in base64, or in a file if large and `folder` is given."""
-    values = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
-    encoded: Dict[str, Any] = {"dtype": _NAMES[values.dtype.str], "shape": array.shape}
+    values = array if array.dtype in _NAMES else array.astype(array.dtype.newbyteorder("<"))
+    encoded: Dict[str, Any] = {"dtype": _NAMES[values.dtype], "shape": array.shape}
     if folder and values.nbytes > _FILE_BYTES:
         handle, encoded["file"] = tempfile.mkstemp(dir=folder)
         with os.fdopen(handle, "wb") as file:
-            values.tofile(file)
+            np.ascontiguousarray(values).tofile(file)
     else:
-        encoded["data"] = base64.b64encode(values.tobytes()).decode()
+        encoded["data"] = binascii.b2a_base64(values.tobytes(), newline=False).decode()
     if layout and not array.flags.carray:
         encoded.update(strides=element_strides(array), readonly=not array.flags.writeable)
     return encoded
@@ -57,34 +60,11 @@ def decode(encoded: Dict[str, Any]) -> Any:
         values = np.fromfile(encoded["file"], dtype)
         os.remove(encoded["file"])
     else:
-        values = np.frombuffer(bytearray(base64.b64decode(encoded["data"])), dtype)
+        values = np.frombuffer(bytearray(binascii.a2b_base64(encoded["data"])), dtype)
     values = values.reshape(encoded["shape"])
     if encoded.get("strides"):
         return arranged(values, encoded["strides"], not encoded.get("readonly"))
     return values
-
-
-_TYPES = [
-    np.dtype("<" + code)
-    for code in [
-        "f2",
-        "f4",
-        "f8",
-        "c8",
-        "c16",
-        "i1",
-        "i2",
-        "i4",
-        "i8",
-        "u1",
-        "u2",
-        "u4",
-        "u8",
-        "b1",
-    ]
-]
-DTYPES = {dtype.name: dtype for dtype in _TYPES}
-_NAMES = {dtype.str: dtype.name for dtype in _TYPES}
 
 
 def plain(value: Any) -> Any:
@@ -92,6 +72,6 @@ def plain(value: Any) -> Any:
     if hasattr(value, "toarray"):
         value = value.toarray()
     array = np.asarray(value)
-    if array.dtype.str in _NAMES:
+    if array.dtype in _NAMES:
         return array.copy()
     return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)

@@ -90,4 +90,5 @@ def _same(live: Any, before: Any) -> bool:
     now = live if type(live) is np.ndarray else plain(live)
     if now.shape != before.shape:
         return False
-    return bool((now == before).all() or ((now == before) | (before != before)).all())
+    differs = now != before
+    return not np.count_nonzero(differs) or not np.count_nonzero(differs & (before == before))
