@@ -77,6 +77,16 @@ def block(n: int, p: int, s: Floats, rng: Generator) -> Floats:
 
 
 @family
+def lone_column(n: int, p: int, s: Floats, rng: Generator) -> Floats:
+    """The second component is a column on its own, and as a rule the one that varies most."""
+    directions = rng.standard_normal((p, len(s)))
+    directions[:, 0] = 1
+    if len(s) > 1:
+        directions[-1], directions[:, 1] = 0, np.arange(p) == p - 1
+    return _scores(n, s, rng) @ _orthonormal(directions).T
+
+
+@family
 def contrast(n: int, p: int, s: Floats, rng: Generator) -> Floats:
     """Helmert contrasts: components that sum to zero, which defeat a start vector of ones."""
     row, column = np.ogrid[:p, : len(s)]

@@ -19,6 +19,11 @@ def graded(r: int, rng: np.random.Generator) -> Floats:
     return np.geomspace(1, 10.0 ** -rng.choice([3, 4, 5, 6, 8, 14]), r)
 
 
+def steep(r: int, rng: np.random.Generator) -> Floats:
+    """s_i = q^i, falling to 3e-4: the squares lose half their digits, yet look harmless."""
+    return np.geomspace(1, 3e-4, r)
+
+
 def slow(r: int, rng: np.random.Generator) -> Floats:
     """Evenly spaced from 1 to 0.9: iterations converge slowly."""
     return np.linspace(1, 0.9, r)
@@ -55,5 +60,5 @@ def spiked(r: int, rng: np.random.Generator) -> Floats:
 
 SPECTRA: dict[str, Callable[[int, np.random.Generator], Floats]] = {
     spectrum.__name__: spectrum
-    for spectrum in (separated, graded, slow, flat, tied, nearly_tied, deficient, spiked)
+    for spectrum in (separated, graded, steep, slow, flat, tied, nearly_tied, deficient, spiked)
 }

@@ -34,6 +34,7 @@ _SPELLED = {
         "for Python targets",
     ),
     **dict.fromkeys(["pickle", "refit", "set_params", "partial_fit"], "for Python classes"),
+    "integer_batch": "for Python classes with partial_fit",
     **dict.fromkeys(["count", "fraction", "mle"], "n_components is not offered in that form"),
 }
 _CONTAINERS = ("sparse", "dataframe")
@@ -141,6 +142,8 @@ def probe(adapter: Adapter, settings: TargetSettings) -> Offer:
         elif name in _CONTAINERS and each.errors:
             offer.unavailable[name] = offer.outputs - offer.named(each).outputs.keys()
     offer.features -= offer.refusals.keys()
+    if "partial_fit" not in offer.features:
+        offer.features.discard("integer_batch")
     return offer
 
 

@@ -57,18 +57,18 @@ class Observation:
     fatal: Literal["hung", "died"] | None = None
 
 
-def unseen_rows(X: Array, seed: int = 0) -> Array:
-    """Three rows of X's size, with another mean, outside the span of X.
+def unseen_rows(X: Array, seed: int = 0, count: int = 3) -> Array:
+    """Rows of X's size, with another mean, outside the span of X.
 
     Mostly they have X's dtype; for some seeds, integers follow floats or floats integers.
     """
     rng = np.random.default_rng(seed)
     is_float, switched = X.dtype.kind == "f", seed % 4 == 3
     if not is_float and not switched:
-        return rng.integers(X.min(), X.max(), (3, X.shape[1]), X.dtype, endpoint=True)
+        return rng.integers(X.min(), X.max(), (count, X.shape[1]), X.dtype, endpoint=True)
     head = X[:100].astype(np.float64)
     spread = np.ptp(head, axis=0).max() / 2
-    rows = head[0] + spread * (0.5 + rng.standard_normal((3, X.shape[1])))
+    rows = head[0] + spread * (0.5 + rng.standard_normal((count, X.shape[1])))
     if switched and X.dtype == np.float64 and spread > 2 and np.abs(rows).max() < 1e15:
         return np.asarray(rows, np.int64)
     return np.asarray(rows, X.dtype if is_float else np.float64)

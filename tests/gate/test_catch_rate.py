@@ -12,6 +12,8 @@ from zoo import FAULTY, SOUND, declarations
 
 # A class's own `cause` must be named. These have a signature too, or one as part of their fault.
 FAIR_CAUSES = {
+    "BigEndianThroughFloat32": "float32-inside",
+    "RawMomentsForLongFloat32": "covariance-before-centring",
     "CumulativeRatio": "cumulative",
     "DdofMissesVariances": "divisor-n",
     "RawMomentsWhenVeryTall": "covariance-before-centring",
@@ -75,6 +77,7 @@ FAULT_FOR = {
     "paths.one_row": "OneRowUncentred",
     "paths.fit_transform": "FitTransformOtherSigns",
     "paths.partial_fit": "PartialFitSkipsSingleRows",
+    "paths.integer_batch": "BatchesTakeFirstDtype",
     "paths.sparse": "SparseMeanOfStoredEntries",
     "paths.dataframe": "FrameColumnsSorted",
     "paths.other_types": "BigEndianThroughFloat32",

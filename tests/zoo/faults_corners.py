@@ -159,3 +159,15 @@ class FiniteCheckOnFirstBlock(PCA):
 
     def _finite(self, X):
         return np.vstack([super()._finite(X[:1000]), np.nan_to_num(X[1000:], posinf=0, neginf=0)])
+
+
+class StopsAtAnyEigenvector(PCA):
+    """For one component, the widest column is accepted if it is uncorrelated with the rest."""
+
+    def _eigenpairs(self, A):
+        squares, vectors = solvers.svd(A)
+        if _count_asked(self) != 1:
+            return squares, vectors
+        shares = np.abs(vectors[:, A.var(axis=0).argmax()])
+        shift = -shares.argmax() if shares.max() > 1 - 1e-14 else 0
+        return np.roll(squares, shift), np.roll(vectors, shift, axis=0)

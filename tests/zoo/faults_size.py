@@ -92,3 +92,10 @@ class TwoRowsDivideByTwo(PCA):
 
     def _variances(self, squares):
         return squares / max(self.n_samples_ - 1, 2)
+
+
+class ScoreOfFirstRows(PCA):
+    """score looks at no more than 1,000 rows."""
+
+    def score(self, X, y=None):
+        return super().score(X[:1000])

@@ -123,6 +123,10 @@ def in_batches(model):
     return model
 
 
+def batched(*batches):
+    return after(lambda model: [model.partial_fit(each.copy()) for each in batches][-1], FIT)
+
+
 def through_one_buffer(model):
     buffer = np.empty((10, 6))
     for batch in np.split(X, 3):
@@ -250,12 +254,24 @@ WITNESSES = {
     "big-endian": fitted(X.astype(">f8")),
     "read-only": after(lambda m: m.fit(read_only(X))),
     "many rows": fitted(gaussian(10_241, 3)),
+    "many rows to score": fitted(X, MODEL, gaussian(1100, 6), n_components=2),
+    "many repeated rows": fitted(np.tile(X[:9], (30, 1))),
+    "long float32": fitted((gaussian(200, 3) + 300).astype(np.float32), SPECTRUM, tolerance=1e-3),
+    "very wide": fitted(
+        with_deviations(1, 0.1, 1e-2, 2e-4, 2e-4, n=60).T, SPECTRUM, n_components=4
+    ),
+    "lone column": fitted(AXES[:, [1, 1, 1, 2]] * [1, 1, 1, 3] + 1, n_components=1),
     "whole chunks": fitted(gaussian(2048, 3)),
     "many columns": fitted(gaussian(12, 1001), n_components=3),
     "large": fitted(gaussian(501, 66), n_components=2, tolerance=1e-10),
     "large both ways": fitted(BIG, SPECTRUM, n_components=2),
     "batches": after(in_batches),
     "batches in one buffer": after(through_one_buffer),
+    "integers, then floats": batched(X.astype(int), OTHER),
+    "a batch of equal rows": batched(X, np.ones((3, 6))),
+    "many batches": batched(X, *np.split(gaussian(260, 6), 260)),
+    "long batches": batched(gaussian(50_000, 2), gaussian(50_000, 2, seed=1)),
+    "fit after batches": after(lambda m: m.partial_fit(OTHER.copy()).fit(X.copy())),
     "CSR": fitted(scipy.sparse.csr_array(SPARSE)),
     "CSC": fitted(scipy.sparse.csc_array(SPARSE), rows=NEW),
     "DataFrame": fitted(FRAME),

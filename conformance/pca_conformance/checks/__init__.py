@@ -2,6 +2,7 @@
 
 from pca_conformance.checks import (  # noqa: F401  Importing a module registers its checks.
     answering,
+    batches,
     choice,
     components,
     invalid,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from pca_cases.recipes import Recipe
 from pca_conformance.checks.measure import Measure
 from pca_conformance.problem import Problem
 from pca_conformance.trial import Trial
@@ -28,6 +29,8 @@ class Twin:
     """Whether an error is an acceptable answer to it."""
     weight: int = 1
     """How many shares of problems it gets."""
+    examples: tuple[tuple[Recipe, int], ...] = ()
+    """First runs that it always gets, each with its seed."""
 
 
 @dataclass(frozen=True)

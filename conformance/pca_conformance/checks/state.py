@@ -45,7 +45,7 @@ def results_stable(trial: Trial) -> Measure | None:
 def refit(first: Trial, second: Trial) -> Measure | None:
     """Fitting a model that was fitted before equals a fresh fit.
 
-    The earlier data has other dimensions, or lay in the very same array.
+    The earlier data has other dimensions, lay in the very same array, or went to partial_fit.
     """
     return agreement(first, second)
 

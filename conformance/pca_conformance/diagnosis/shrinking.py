@@ -37,7 +37,8 @@ def shrink(problem: Problem, fails: Callable[[Problem], bool], seconds: float) -
 
     def still_fails(variant: Problem) -> bool:
         nonlocal best
-        key = (variant.recipe, variant.X.shape, variant.n_components, variant.whiten)
+        shapes = (variant.X.shape, variant.held_out.shape)
+        key = (variant.recipe, shapes, variant.n_components, variant.whiten)
         if key not in tried:
             if len(tried) >= _MOST_RUNS or time.monotonic() > deadline:
                 raise _OutOfBudget
@@ -90,4 +91,6 @@ def _variant(pick: Pick, problem: Problem) -> Problem:
         simpler(["C"], recipe.layout),
         simpler([0], recipe.seed),
     )
-    return Draft(recipe, asked, whiten, problem.parts, problem.pair, problem.seed).build()
+    unseen = simpler([3], len(problem.held_out))
+    draft = Draft(recipe, asked, whiten, problem.parts, problem.pair, problem.seed, unseen=unseen)
+    return draft.build()

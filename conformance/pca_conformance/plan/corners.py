@@ -10,6 +10,7 @@ from pca_cases.families import FAMILIES
 from pca_cases.recipes import DTYPES, LAYOUTS, OFFSETS, SCALES, Pick, Recipe, pick_recipe
 from pca_cases.spectra import SPECTRA
 from pca_conformance.checks import CHECKS
+from pca_conformance.plan import sizes
 from pca_conformance.plan.drafts import Draft, with_options
 from pca_conformance.problem import PARTS
 from pca_conformance.settings import Profile
@@ -46,33 +47,16 @@ _QUICK_SETTINGS = [
     (["very_tall"], ["all"], False, ("scores", "held", "model")),
     (["tall", "wide"], ["count"] * 4 + ["fraction", "narrow_fraction", "mle"], True, PARTS),
 ]
-# On and just past the sizes at which libraries change solver or start a new chunk.
-_ROWS = (64, 100, 101, 129, 257, 500, 501, 1000, 1001, 1024, 1025, 2049, 5001)
-_SIZES = {
-    "quick": [(257, 3), (1025, 3), (501, 40), (9, 130)],
-    "standard": [
-        *((n, 3 + n % 3) for n in _ROWS),
-        *((9, p) for p in (33, 65, 129, 257, 501)),
-        *((40, 33), (70, 70), (60, 75), (501, 60), (700, 52), (40, 513)),
-    ],
-}
-_SIZES["thorough"] = [*_SIZES["standard"], (20001, 30), (600, 100), (530, 520), (300, 1100)]
-# Too costly to run in several ways, so each combines what it can.
-_LARGE = [
-    Draft(Recipe(120, 12, spectrum="slow"), "mle", parts=()),
-    Draft(Recipe(400, 60, spectrum="spiked"), "mle", parts=()),
-    Draft(Recipe(150, 130, spectrum="slow", offset=1.0), 0.97, True, ("held", "model")),
-    Draft(Recipe(530, 520, "gaussian", offset=1.0), 5, parts=()),
-    Draft(Recipe(12, 1025, spectrum="slow", offset=1e3), 5, parts=("scores",)),
-    Draft(Recipe(5003, 4, "integers", dtype="uint8"), parts=("held",)),
-    Draft(Recipe(8192, 3, "drifting", offset=1.0, layout="F"), 2, True),
-    Draft(Recipe(10000, 3, "late_start", offset=1e6), parts=("held",)),
-    Draft(Recipe(20011, 3, "drifting", offset=1e3), 2, True, ("scores", "fit_transform")),
-    Draft(Recipe(100003, 2, "drifting", offset=1e4), parts=("held",)),
-]
-_HUGE = [
-    Draft(Recipe(n, p, "rotated", "slow", offset=1e3), min(p, 5), parts=("scores",))
-    for n, p in [(100003, 12), (1048577, 3), (1100, 1050), (12000, 1001), (40, 2050), (2600, 2100)]
+# Solvers are chosen by the aspect, so a fault may need both an extreme one and a hard matrix.
+_ELONGATED = ((1030, 12), (310, 3), (7, 90))
+_HARD: list[dict[str, Any]] = [
+    *({"family": family} for family in FAMILIES),
+    *({"spectrum": spectrum} for spectrum in ("graded", "steep", "tied", "deficient")),
+    *({"dtype": dtype} for dtype in ("float32", "int32", "uint8")),
+    {"dtype": "float32", "offset": 1e3},
+    {"offset": 1e7},
+    {"scale": 1e-12},
+    {"layout": "F"},
 ]
 _MIXED = {"quick": 0, "standard": 150, "thorough": 150}
 _TWIN_PARTS = {"paths": PARTS, "state": ("held", "model")}
@@ -88,8 +72,9 @@ def drafts(profile: Profile, seed: int) -> Iterator[Draft]:
     if profile != "quick":
         yield from _cuts()
         yield from _special_cases(profile)
+        yield from _elongated()
     yield from _pairs(profile)
-    yield from _sizes(profile)
+    yield from sizes.drafts(profile)
 
 
 def _ordinary(pick: Pick, **ingredients: Any) -> Recipe:
@@ -97,17 +82,18 @@ def _ordinary(pick: Pick, **ingredients: Any) -> Recipe:
 
 
 def _one_at_a_time(profile: Profile, seed: int) -> Iterator[Draft]:
-    # The quick profile has no drawn part, so here the seed varies these.
-    pick = random.Random(seed if profile == "quick" else 0).choice
     settings = _QUICK_SETTINGS if profile == "quick" else _SETTINGS
     for (shapes, choices, whiten, parts), change in product(settings, _ONE_AT_A_TIME):
+        # A generator for each, so that a new family leaves the other problems as they are. The
+        # quick profile has no drawn part, so there the seed varies them.
+        pick = random.Random(f"{seed if profile == 'quick' else 0}{shapes}{choices}{change}").choice
         draft = with_options(pick, _ordinary(pick, **{"shapes": shapes} | change), choices)
         yield replace(draft, whiten=whiten, parts=parts)
 
 
 def _cuts() -> Iterator[Draft]:
     """Each hard spectrum on each shape, cut early, in the middle and just short of the end."""
-    spectra = ("graded", "tied", "nearly_tied", "deficient", "flat")
+    spectra = ("graded", "steep", "tied", "nearly_tied", "deficient", "flat")
     shapes = ((12, 8), (83, 8), (9, 20))
     for seed, (spectrum, (n, p), k) in enumerate(product(spectra, shapes, (1, 4, 7))):
         recipe = Recipe(n, p, spectrum=spectrum, offset=1.0, seed=seed)
@@ -115,9 +101,11 @@ def _cuts() -> Iterator[Draft]:
 
 
 def _special_cases(profile: Profile) -> Iterator[Draft]:
-    """Each family on the shapes for which code has closed forms and shortcuts."""
+    """Each family with the shapes and the k for which code has closed forms and shortcuts."""
     for seed, (family, (n, p)) in enumerate(product(FAMILIES, ((11, 2), (6, 6), (7, 3)))):
         yield Draft(Recipe(n, p, family, seed=seed), parts=())
+    for seed, family in enumerate(FAMILIES):
+        yield Draft(Recipe(12, 5, family, seed=seed), 1, parts=())
     for seed in range(6):
         yield Draft(Recipe(9, 2 + seed % 2, "nearly_aligned", seed=seed), parts=())
         # An exact tie between the last kept variance and the noise.
@@ -126,6 +114,11 @@ def _special_cases(profile: Profile) -> Iterator[Draft]:
         for dtype, short, shorter in (("float32", 1e-5, 1e-9), ("float64", 1e-11, 1e-16)):
             fraction = 1 - (shorter if profile == "thorough" else short)
             yield Draft(Recipe(12, 3 + seed, dtype=dtype, seed=seed), fraction, parts=())
+
+
+def _elongated() -> Iterator[Draft]:
+    for seed, ((n, p), change) in enumerate(product(_ELONGATED, _HARD)):
+        yield Draft(replace(Recipe(n, p, offset=1.0, seed=seed), **change), parts=())
 
 
 def _pairs(profile: Profile) -> Iterator[Draft]:
@@ -143,14 +136,5 @@ def _pairs(profile: Profile) -> Iterator[Draft]:
                 pick, pick_recipe(pick, **ingredients), [choices[turn % len(choices)]]
             )
             yield replace(draft, whiten=turn % 4 in (1, 2), parts=parts, pair=check.id, seed=turn)
-
-
-def _sizes(profile: Profile) -> Iterator[Draft]:
-    for seed, (n, p) in enumerate(_SIZES[profile]):
-        recipe = Recipe(n, p, "drifting", offset=1.0, seed=seed)
-        yield Draft(replace(recipe, family="gaussian"), 2, whiten=bool(seed % 2))
-        if profile != "quick":
-            yield Draft(recipe, None, not seed % 2, ("scores", "fit_transform"))
-            hard = replace(recipe, offset=1e6) if seed % 3 else replace(recipe, dtype="float32")
-            yield Draft(hard, min(n - 1, p, 12) - 1, parts=("scores",))
-    yield from {"quick": [], "standard": _LARGE, "thorough": _LARGE + _HUGE}[profile]
+        for recipe, seed in check.twin.examples if profile != "quick" else ():
+            yield Draft(recipe, parts=("held",), pair=check.id, seed=seed)

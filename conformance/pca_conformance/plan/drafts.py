@@ -26,6 +26,8 @@ class Draft:
     """If not 0, the fraction moves to this distance from the nearest cumulative ratio."""
     literal: Array | None = None
     """Entries to use in place of the recipe's."""
+    unseen: int = 3
+    """The number of held-out rows."""
 
     def build(self) -> Problem:
         recipe = self.recipe
@@ -33,7 +35,7 @@ class Draft:
         seed = recipe.seed + 101 * recipe.n + 13 * recipe.p if self.seed is None else self.seed
         return Problem(
             X,
-            unseen_rows(X, seed),
+            unseen_rows(X, seed, self.unseen),
             self._narrowed(X) if self.margin else self.n_components,
             self.whiten,
             parts=affordable(self.parts, recipe.p),

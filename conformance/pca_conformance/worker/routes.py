@@ -1,5 +1,6 @@
 """The ways to reach a fitted model. Each must end in the same PCA as a plain fit."""
 
+import contextlib
 import pickle
 from typing import Any, Callable, Dict
 
@@ -22,17 +23,23 @@ def fit(recording: Recording, request: Request) -> Any:
     return recording.subject.fit(recording.lend("fit", request["X"]), options_of(request))
 
 
-def partial_fit(recording: Recording, request: Request) -> Any:
+def partial_fit(recording: Recording, request: Request, first_dtype: Any = None) -> Any:
     model = recording.subject.create(options_of(request))
-    for batch in np.split(request["X"], request["splits"]):
-        buffer = batch.copy()
+    for place, batch in enumerate(np.split(request["X"], request["splits"])):
+        buffer = batch.astype(first_dtype if first_dtype and not place else batch.dtype)
         recording.subject.call(model, "partial_fit", recording.convert(buffer))
         # What is kept must be a copy, since readers reuse their buffer; it must be intact, too.
         recording.inputs.append(("partial_fit", buffer.copy(), batch))
         buffer[...] = 7
         # Users look at a model between batches, which must not freeze it.
-        Recording(recording.subject, recording.convert).read(model, batch, batch, _ALL_PARTS[1:])
+        if place < 6:
+            scratch = Recording(recording.subject, recording.convert)
+            scratch.read(model, batch, batch[:100], _ALL_PARTS[1:])
     return model
+
+
+def integer_batch(recording: Recording, request: Request) -> Any:
+    return partial_fit(recording, request, np.int64)
 
 
 def sparse(recording: Recording, request: Request) -> Any:
@@ -72,13 +79,19 @@ def pickled(recording: Recording, request: Request) -> Any:
 
 
 def refit(recording: Recording, request: Request) -> Any:
-    """Fit other data first: with other dimensions, or in the very same array."""
+    """Fit other data first: with other dimensions, in the very same array, or as a batch."""
     X = request["X"]
     earlier = _decoy(X)
     if request["seed"] % 2:
         earlier = np.vstack([earlier, earlier[::-1] * 2])
         earlier = np.c_[earlier, np.sin(np.arange(len(earlier)))]
     model = recording.subject.fit(recording.convert(earlier), options_of(request))
+    if request["seed"] % 4 == 2:
+        # partial_fit may be absent, or refuse these options.
+        with contextlib.suppress(Exception):
+            streamed = recording.subject.create(options_of(request))
+            recording.subject.call(streamed, "partial_fit", recording.convert(earlier.copy()))
+            model = streamed
     _use(recording, model, earlier)
     if earlier.shape != X.shape or earlier.dtype != X.dtype:
         return recording.subject.fit(recording.lend("fit", X), {}, model)
@@ -147,6 +160,7 @@ ROUTES: Dict[str, Callable[[Recording, Request], Any]] = {
     "fit": fit,
     "random_state": fit,
     "partial_fit": partial_fit,
+    "integer_batch": integer_batch,
     "sparse": sparse,
     "dataframe": dataframe,
     "other_container": other_container,

@@ -51,7 +51,7 @@ class Subject:
         if "n_components" in options:
             features += ["count", "fraction", "mle"]
         if self.is_estimator:
-            features += ["pickle", "refit", "set_params", "partial_fit"]
+            features += ["pickle", "refit", "set_params", "partial_fit", "integer_batch"]
         return features
 
     def versions(self) -> Dict[str, str]:

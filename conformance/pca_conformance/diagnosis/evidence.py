@@ -1,0 +1,180 @@
+"""The marks that causes leave on a failed trial, and the changes that should cure them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from pca_conformance.bounds import THRESHOLD
+from pca_conformance.checks import CHECKS
+from pca_conformance.judge import measure
+from pca_conformance.problem import Array, Problem
+from pca_conformance.trial import EPS32, EPS64, Trial
+from pca_conformance.truth import Truth
+from pca_conformance.worker.arrays import arranged, element_strides
+
+Evidence = Callable[[Trial, str], bool]
+
+
+def _passes(check: str, trial: Trial) -> bool:
+    found = measure(CHECKS[check], trial)
+    return bool(found and found.decided and not found.failed)
+
+
+def convention(*also: str, **changes: str) -> Evidence:
+    """The failure is gone when the answer is read under another convention."""
+
+    def fits(trial: Trial, check: str) -> bool:
+        other = trial.under(msgspec.structs.replace(trial.conventions, **changes))
+        needed = [id for id in also if CHECKS[id].needs <= trial.observation.outputs.keys()]
+        return all(_passes(id, other) for id in (check, *needed))
+
+    return fits
+
+
+def standardised(trial: Trial, check: str) -> bool:
+    ways = (convention("variance.values", standardize=way) for way in ("n-1", "n"))
+    return not _passes("variance.values", trial) and any(fits(trial, check) for fits in ways)
+
+
+def reversed_order(trial: Trial, check: str) -> bool:
+    """All comes in the other order; or the smallest k were kept in place of the largest."""
+    other = "ascending" if trial.conventions.order == "descending" else "descending"
+    if convention("components.residual", order=other)(trial, check):
+        return True
+    truth = trial.truth
+    tails = (truth.variances[:count][::-1][: trial.k] for count in (truth.most, truth.p))
+    return any(_variances_are(trial, tail) for tail in tails) and trial.k < truth.p
+
+
+def swapped(trial: Trial, check: str) -> bool:
+    other = "columns" if trial.conventions.vectors == "rows" else "rows"
+    return convention("components.residual", vectors=other)(trial, check)
+
+
+def _variances_are(trial: Trial, expected: Array, bound: float | None = None) -> bool:
+    got = trial.answer.get("variances")
+    if got is None or len(expected) < len(got):
+        return False
+    return bool(np.abs(got - expected[: len(got)]).max() <= THRESHOLD * (bound or trial.bounds.dl))
+
+
+def uncentred_fit(trial: Trial, check: str) -> bool:
+    truth = trial.truth
+    if truth.distance**2 <= 10 * THRESHOLD * trial.bounds.dl:
+        return False  # Centring would change nothing.
+    if _passes("variance.values", trial) and _passes("components.residual", trial):
+        return False
+    squares = np.linalg.svd(truth.X, compute_uv=False) ** 2 / (truth.n - 1)
+    if "variances" in trial.answer or "components" not in trial.answer:
+        return _variances_are(trial, squares, trial.bounds.rounding * squares[0])
+    captured = np.linalg.norm(truth.X @ trial["components"][0]) ** 2 / (truth.n - 1)
+    return bool(abs(captured - squares[0]) <= THRESHOLD * trial.bounds.rounding * squares[0])
+
+
+def _error(trial: Trial, check: str) -> float:
+    found = measure(CHECKS[check], trial)
+    return found.ratio if found else 0.0
+
+
+def cancellation(trial: Trial, check: str) -> bool:
+    """The mean is right, and the error is at most that of rounding its square: eps g |mean|^2."""
+    truth = trial.truth
+    right_mean = "mean" not in trial.answer or _passes("mean.values", trial)
+    allowed = THRESHOLD * trial.bounds.rounding * truth.distance**2 / trial.bounds.dl
+    discrete = check.startswith("choice.")
+    small = discrete or _error(trial, check) <= allowed
+    return truth.distance > 10 * truth.spread and right_mean and small and is_float(trial, check)
+
+
+def centred(problem: Problem) -> Problem:
+    mean = problem.X.mean(axis=0, dtype=np.float64)
+    return _with_rows(problem, lambda rows: rows - mean)
+
+
+def rescaled(problem: Problem) -> Problem:
+    """Upwards, to a spread of at least 2^30 (2^8 in float32), where no epsilon matters."""
+    spread = float(np.ptp(problem.X.astype(np.float64), axis=0).max())
+    power = (8 if problem.X.dtype == np.float32 else 30) - round(np.log2(spread))
+    return _with_rows(problem, lambda rows: rows * 2.0 ** max(power, 4))
+
+
+def _with_rows(problem: Problem, move: Callable[[Array], Array]) -> Problem:
+    """Dtype and layout stay, or the experiment could cure a fault of those."""
+    X, old = move(problem.X.astype(float)).astype(problem.X.dtype), problem.X
+    X = arranged(X, element_strides(old), old.flags.writeable)
+    held_out = move(problem.held_out.astype(float)).astype(old.dtype)
+    return replace(problem, X=X, held_out=held_out, certified_variances=None, recipe=None)
+
+
+def is_float(trial: Trial, check: str) -> bool:
+    return trial.problem.X.dtype.kind == "f"
+
+
+def single_precision(trial: Trial, check: str) -> bool:
+    """An error of float32's size, with outputs or an input that went through float32."""
+    if trial.problem.X.dtype == np.float32 or _error(trial, check) > THRESHOLD * EPS32 / EPS64:
+        return False
+    if trial.truth.distance > 1e5 * trial.truth.spread:
+        return False  # Any error is of float32's size there.
+    X = trial.truth.X
+    for name in trial.answer.keys() - {"component_count", "noise_variance"}:
+        value = trial[name]
+        # Whole numbers and short fractions fit float32 by accident; they would fit in 12 bits.
+        # So do the few bits that cancellation leaves.
+        digits = np.frexp(value[np.abs(value) >= 1e-3 * np.abs(value).max(initial=0)])[0]
+        if (value.astype(np.float32) == value).all() and (digits * 2**12 % 1).any():
+            return not (X.astype(np.float32) == X).all() or name not in ("mean", "reconstruction")
+    rounded = X.astype(np.float32)
+    if _passes("variance.values", trial) or not np.isfinite(rounded).all():
+        return False
+    theirs = Truth(rounded)
+    return theirs.largest > trial.truth.largest / 2 and _variances_are(trial, theirs.variances)
+
+
+def whitened_by_variance(trial: Trial, check: str) -> bool:
+    """The whitened scores have deviation 1 / s, which is not 1."""
+    if "scores" not in trial.answer or not trial.solid:
+        return False
+    got = trial["scores"][:, : trial.solid].std(axis=0, ddof=1)
+    expected = trial.variances[: trial.solid] ** -0.5
+    return np.allclose(got, expected, rtol=0.01, atol=0) and not np.allclose(got, 1, rtol=0.03)
+
+
+def share_of_kept(trial: Trial, check: str) -> bool:
+    shares, bound = trial.variances / trial.variances.sum(), trial.bounds.dl / trial.truth.largest
+    return bool(np.abs(trial["ratios"] - shares).max() <= 2 * THRESHOLD * bound)
+
+
+def model_whitened(trial: Trial, check: str) -> bool:
+    """The leading variance of the model is l (l - noise) + noise."""
+    if not trial.problem.whiten or not {"covariance", "components"} <= trial.answer.keys():
+        return False
+    v, variance = trial["components"][0], trial.own_variances[0]
+    noise = trial.answer.get("noise_variance", 0.0)
+    expected = variance * max(variance - noise, 0) + noise
+    near = np.isclose(v @ trial["covariance"] @ v, [expected, variance], rtol=1e-3, atol=0)
+    return bool(near[0] and not near[1])
+
+
+def unconverged(trial: Trial, check: str) -> bool:
+    """The first wrong variance is a Ritz value: too low, and about the variance along its vector.
+
+    That vector is no eigenvector, and the shortfall is small unless the next variance is near.
+    """
+    if not {"components", "variances"} <= trial.answer.keys():
+        return False
+    truth, slack = trial.truth, THRESHOLD * trial.bounds.dl
+    shortfalls = trial.variances - trial["variances"]
+    i = int((np.abs(shortfalls) > slack).argmax())
+    v, shortfall, variance = trial["components"][i], shortfalls[i], trial.variances[i]
+    product = truth.centred.T @ (truth.centred @ v) / (truth.n - 1)
+    along = v @ product
+    nearness = truth.variances[i + 1 : i + 2].sum() / variance
+    return bool(
+        slack < shortfall <= 0.4 * nearness**4 * variance
+        and abs(v @ v - 1) <= THRESHOLD * trial.bounds.dv
+        and 0.02 * shortfall <= variance - along <= 1.5 * shortfall
+        and np.linalg.norm(product - along * v) > slack
+    )
