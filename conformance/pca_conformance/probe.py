@@ -85,7 +85,8 @@ class Offer:
         elif not self._takes(problem.held_out):
             changes["held_out"] = problem.held_out.astype(problem.X.dtype)
         if problem.pair and self.lacks(CHECKS[problem.pair]):
-            changes["pair"] = None
+            # Its further outputs were asked for only to be compared with the twin's.
+            changes.update(pair=None, parts=("held",))
         return replace(problem, **changes) if changes else problem  # type: ignore[arg-type]
 
     def _takes(self, rows: Array) -> bool:

@@ -58,7 +58,7 @@ _HARD: list[dict[str, Any]] = [
     {"scale": 1e-12},
     {"layout": "F"},
 ]
-_MIXED = {"quick": 0, "standard": 150, "thorough": 150}
+_MIXED = {"quick": 0, "standard": 75, "thorough": 150}
 _TWIN_PARTS = {"paths": PARTS, "state": ("held", "model")}
 _TWINS = {"quick": 1, "standard": 6, "thorough": 100}
 

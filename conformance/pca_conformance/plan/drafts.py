@@ -11,6 +11,8 @@ from pca_conformance.problem import PARTS, Array, Choice, Problem, unseen_rows
 CHOICES = ("all", "count", "all", "count", "count", "few", "fraction", "narrow_fraction", "mle")
 # A p x p model is judged only while that is cheap.
 _MODEL_COLUMNS = 130
+# Libraries take about p^3 steps of plain Python for the evidence.
+_MLE_COLUMNS = 16
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def with_options(pick: Pick, recipe: Recipe, choices: Sequence[str] = CHOICES) -
         n_components = pick((2, 1))
     elif choice == "mle":
         # Minka's evidence needs more rows than columns and no tied or null variance.
-        p = max(recipe.p, 3)
+        p = min(max(recipe.p, 3), _MLE_COLUMNS)
         recipe = replace(recipe, n=max(recipe.n, 3 * p), p=p, family="rotated", spectrum="spiked")
         n_components = "mle"
     elif choice != "all":

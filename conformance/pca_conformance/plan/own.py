@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pca_conformance.errors import CannotRun
 from pca_conformance.plan.stored import matrix_problem
-from pca_conformance.problem import Problem
+from pca_conformance.problem import PARTS, Problem
 
 if TYPE_CHECKING:
     from pca_conformance.data import Dataset
@@ -49,9 +48,10 @@ def own_problems(sources: Sequence[Any]) -> tuple[list[Problem], list[str]]:
     problems = []
     for dataset in datasets:
         n, p = dataset.X.shape
-        whole = matrix_problem(dataset.X, dataset.name)
-        if dataset.X.size > LARGE_CELLS:
-            # All n x p scores, several times over, would cost more than the fit.
-            whole = replace(whole, parts=("held",))
-        problems += [whole, matrix_problem(dataset.X, dataset.name, min(2, n - 1, p), True)]
+        # All n x p scores, several times over, would cost more than the fit.
+        parts = ("held",) if dataset.X.size > LARGE_CELLS else PARTS
+        problems += [
+            matrix_problem(dataset.X, dataset.name, parts=parts),
+            matrix_problem(dataset.X, dataset.name, min(2, n - 1, p), True),
+        ]
     return problems, [dataset.summary for dataset in datasets]

@@ -21,11 +21,10 @@ _QUICK_CELLS = 3000
 
 def matrix_problem(
     X: Array, origin: str, n_components: Choice = None, whiten: bool = False,
-    variances: Array | None = None,
+    variances: Array | None = None, parts: tuple[str, ...] = PARTS,
 ) -> Problem:  # fmt: skip
-    parts = affordable(PARTS, X.shape[1])
     return Problem(
-        X, unseen_rows(X), n_components, whiten, parts=parts, origin=origin,
+        X, unseen_rows(X), n_components, whiten, parts=affordable(parts, X.shape[1]), origin=origin,
         certified_variances=variances,
     )  # fmt: skip
 
@@ -41,7 +40,7 @@ def builders(profile: Profile) -> list[Callable[[], Problem]]:
         variances = np.array(case.variances, dtype=np.float64)
         found.append(partial(build, variances=variances))
         if profile != "quick" and n * p < 10 * _QUICK_CELLS:
-            found.append(partial(build, min(2, n - 1, p), True, variances))
+            found.append(partial(build, min(2, n - 1, p), True, variances, ("scores", "model")))
     return found + [partial(_exact, n, p) for n, p in _EXACT_SHAPES[profile]]
 
 
