@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import gc
 import math
 import os
 import signal
@@ -32,6 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = import_module(f"pca_conformance.commands.{options.command}").run(options)
         sys.stdout.flush()
+        gc.freeze()  # Or the interpreter would search every object for cycles as it exits.
         return status
     except CannotRun as error:
         message = str(error)

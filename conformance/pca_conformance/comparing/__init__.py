@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from pca_cases.stored import load_case
 from pca_conformance.comparing.comparison import Comparison
 from pca_conformance.comparing.differences import differences
@@ -13,6 +15,7 @@ from pca_conformance.comparing.saved import is_saved, saved_result
 from pca_conformance.comparing.sides import PLOTTED_ROWS, PLOTTED_VARIANCES, side_of
 from pca_conformance.config import load_config
 from pca_conformance.errors import CannotRun
+from pca_conformance.lanes import cores
 from pca_conformance.plan.own import LARGE_CELLS, as_dataset
 from pca_conformance.problem import Problem
 from pca_conformance.runner import Runner
@@ -61,7 +64,9 @@ def compare(
         # At most half the rows, so that their mean and spread are not those of the whole.
         first_rows = X[: min(PLOTTED_ROWS, len(X) // 2)].copy()
         problem = Problem(X, first_rows, n_components, whiten, parts=parts)
-        truth = Truth(X)
+        # BLAS threads wait for each other, so none may share a core with a loading target.
+        with threadpool_limits(max(cores() - 1, 1), "blas"):
+            truth = Truth(X)
         if not truth.spread:
             raise CannotRun("The data has no variance to analyse.")
         names = _distinct(

@@ -51,6 +51,7 @@ def live_result(name: str, runner: Runner, problem: Problem, truth: Truth) -> Re
         if each.check in list(result.failed)[:1] and holds(each.when, verdicts[0].facts)
     ]
     result.diagnose(runner)
+    runner.adapter.close()  # Its copy of the data makes room for the next target's.
     return result
 
 
