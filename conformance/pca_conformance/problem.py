@@ -12,7 +12,7 @@ Array = NDArray[Any]
 Choice = int | float | Literal["mle"] | None
 
 # Groups of outputs that cost extra calls, so that a problem may go without them.
-PARTS = ("scores", "held", "row", "model", "fit_transform")
+PARTS = ("scores", "held", "row", "model", "score", "fit_transform")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,8 @@ class Observation:
     changed_inputs: list[str] = field(default_factory=list)
     altered_results: list[str] = field(default_factory=list)
     draws: list[float] = field(default_factory=list)
-    """The next number of NumPy's and Python's global generators, before and after the run."""
+    """The next numbers of NumPy's and Python's global generators after the run; on the route
+    `random_state`, followed by what they would have been without it."""
     fatal: Literal["hung", "died"] | None = None
 
 

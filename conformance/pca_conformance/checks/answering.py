@@ -11,6 +11,7 @@ _ABSENT_WITHOUT = {
     "held": {"held_scores", "held_reconstruction"},
     "row": {"row_scores", "row_reconstruction"},
     "model": {"covariance", *_LIKELIHOOD},
+    "score": {"mean_log_likelihood"},
     "fit_transform": {"fit_scores", "later_scores"},
 }
 

@@ -107,12 +107,12 @@ def random(first: Trial, second: Trial) -> Measure | None:
 
     Two runs start from different global seeds. If a run draws from them, even the signs agree.
     """
-    draws = first.observation.draws, second.observation.draws
-    if not all(draws):
+    one, other = first.observation.draws, second.observation.draws
+    if not one or not other:
         return None
-    if any(one == other for one, other in zip(draws[0][2:], draws[1][2:], strict=True)):
+    if any(a == b for a, b in zip(one, other, strict=False)):
         return violated("the global random generator is reseeded")
-    if draws[0][:2] != draws[0][2:] and first.k == second.k and not first.conventions.accuracy:
+    if other[:2] != other[2:] and first.k == second.k and not first.conventions.accuracy:
         for output, axis in (("components", 1), ("scores", 0)):
             offered = output in first.answer and output in second.answer
             if offered and (np.sum(first[output] * second[output], axis) < 0).any():

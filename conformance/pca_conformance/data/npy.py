@@ -2,10 +2,12 @@
 
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
@@ -13,7 +15,9 @@ from pca_conformance.data.arrays import Variable
 
 
 def variables(path: Path) -> dict[str, Variable]:
-    return {"": _variable(lambda: path.open("rb"))}
+    # Mapped, since reading a large file would cost a good part of its fit.
+    variable = _variable(lambda: path.open("rb"))
+    return {"": replace(variable, load=lambda: np.asarray(np.load(path, mmap_mode="c")))}
 
 
 def archive_variables(path: Path) -> dict[str, Variable]:

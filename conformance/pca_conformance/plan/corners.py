@@ -59,7 +59,7 @@ _HARD: list[dict[str, Any]] = [
     {"layout": "F"},
 ]
 _MIXED = {"quick": 0, "standard": 75, "thorough": 150}
-_TWIN_PARTS = {"paths": PARTS, "state": ("held", "model")}
+_TWIN_PARTS = {"paths": PARTS, "state": ("held", "model", "score")}
 _TWINS = {"quick": 1, "standard": 6, "thorough": 100}
 
 
@@ -97,7 +97,7 @@ def _cuts() -> Iterator[Draft]:
     shapes = ((12, 8), (83, 8), (9, 20))
     for seed, (spectrum, (n, p), k) in enumerate(product(spectra, shapes, (1, 4, 7))):
         recipe = Recipe(n, p, spectrum=spectrum, offset=1.0, seed=seed)
-        yield Draft(recipe, k, parts=("scores", "model") if seed % 2 else ())
+        yield Draft(recipe, k, parts=("scores", "model", "score") if seed % 2 else ())
 
 
 def _special_cases(profile: Profile) -> Iterator[Draft]:

@@ -20,11 +20,11 @@ _SHAPES = {
 _SHAPES["thorough"] = [*_SHAPES["standard"], (20001, 30), (600, 100), (530, 520), (300, 1100)]
 # Too costly to run in several ways, so each combines what it can.
 _LARGE = [
-    Draft(Recipe(20, 4, offset=1.0), 2, parts=("held", "model"), unseen=1031),
+    Draft(Recipe(20, 4, offset=1.0), 2, parts=("held", "model", "score"), unseen=1031),
     Draft(Recipe(9, 14, offset=1.0), 3, True, ("held", "row"), unseen=4099),
     Draft(Recipe(120, 12, spectrum="slow"), "mle", parts=()),
     Draft(Recipe(400, 60, spectrum="spiked"), "mle", parts=()),
-    Draft(Recipe(150, 130, spectrum="slow", offset=1.0), 0.97, True, ("held", "model")),
+    Draft(Recipe(150, 130, spectrum="slow", offset=1.0), 0.97, True, ("held", "model", "score")),
     Draft(Recipe(530, 513, "gaussian", offset=1.0), 5, parts=("scores",)),
     Draft(Recipe(12, 1025, spectrum="slow", offset=1e3), 5, parts=("scores",)),
     Draft(Recipe(5003, 4, "integers", dtype="uint8"), parts=("held",)),

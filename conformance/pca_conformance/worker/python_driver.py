@@ -29,8 +29,6 @@ class PythonDriver:
     def _reply(self, request: Request) -> Dict[str, Any]:
         # Seeding makes a run repeatable, and shows whether the target uses the global generators.
         _seed(request["seed"])
-        first_draws = _draws()
-        _seed(request["seed"])
         recording = Recording(self.subject, self.convert)
         try:
             model = ROUTES[request["route"]](recording, request)
@@ -41,7 +39,7 @@ class PythonDriver:
                 "errors": recording.errors,
                 "changed_inputs": recording.changed_inputs(),
                 "altered_results": recording.altered_results(),
-                "draws": first_draws + _draws(),
+                "draws": _draws() + _undisturbed_draws(request),
             }
         except (Exception, SystemExit) as error:
             return {"error": describe(error)}
@@ -64,6 +62,13 @@ class PythonDriver:
 def _seed(seed: int) -> None:
     np.random.seed(seed)
     random.seed(seed)
+
+
+def _undisturbed_draws(request: Request) -> List[float]:
+    if request["route"] != "random_state":
+        return []
+    _seed(request["seed"])
+    return _draws()
 
 
 def _draws() -> List[float]:

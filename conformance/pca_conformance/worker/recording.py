@@ -71,7 +71,7 @@ class Recording:
             self.call("covariance", model, "get_covariance")
             self.call("precision", model, "get_precision")
             self.call("log_likelihoods", model, "score_samples", held_out)
-            if self.subject.method(model, "score_samples"):
+            if "score" in parts and self.subject.method(model, "score_samples"):
                 self.call("mean_log_likelihood", model, "score", held_out)
 
     def changed_inputs(self) -> List[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from .recording import Recording
 
 Request = Dict[str, Any]
-_ALL_PARTS = ["scores", "held", "model"]
+_ALL_PARTS = ["scores", "held", "model", "score"]
 
 
 def options_of(request: Request) -> Dict[str, Any]:
