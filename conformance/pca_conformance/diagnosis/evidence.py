@@ -85,12 +85,16 @@ def cancellation(trial: Trial, check: str) -> bool:
     allowed = THRESHOLD * trial.bounds.rounding * truth.distance**2 / trial.bounds.dl
     discrete = check.startswith("choice.")
     small = discrete or _error(trial, check) <= allowed
-    return truth.distance > 10 * truth.spread and right_mean and small and is_float(trial, check)
+    return truth.distance > 10 * truth.spread and right_mean and small
 
 
 def centred(problem: Problem) -> Problem:
-    mean = problem.X.mean(axis=0, dtype=np.float64)
-    return _with_rows(problem, lambda rows: rows - mean)
+    """Integers start from zero instead, which unsigned ones can hold too."""
+    X = problem.X
+    if X.dtype.kind == "f":
+        return _with_rows(problem, lambda rows: rows - X.mean(axis=0, dtype=np.float64))
+    most = np.iinfo(X.dtype).max
+    return _with_rows(problem, lambda rows: np.clip(rows - X.min(axis=0), 0, most))
 
 
 def rescaled(problem: Problem) -> Problem:

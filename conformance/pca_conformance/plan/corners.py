@@ -108,6 +108,7 @@ def _special_cases(profile: Profile) -> Iterator[Draft]:
         yield Draft(Recipe(12, 5, family, seed=seed), 1, parts=())
     for seed in range(6):
         yield Draft(Recipe(9, 2 + seed % 2, "nearly_aligned", seed=seed), parts=())
+        yield Draft(Recipe(25 + 9 * seed, 5 + seed, spectrum="spiked"), "mle", parts=())
         # An exact tie between the last kept variance and the noise.
         yield Draft(Recipe(6 + seed, 2 + seed % 2, "mirrored", "flat"), 1, parts=("held", "model"))
         # Nearly everything; in the thorough profile, more than rounded ratios may add up to.
