@@ -3,6 +3,7 @@
 import statistics
 import time
 import tracemalloc
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Literal
@@ -43,7 +44,7 @@ def side_by_side(*jobs: Callable[[], object]) -> list[float]:
 
 def fit_table(solver: Solver, rival: str) -> Table:
     rows: list[Row] = []
-    speedups: dict[str, list[float]] = {"all rows": [], "rows that agree": []}
+    speedups: dict[str, list[float]] = defaultdict(list)
     for kind, shapes in SHAPES.items():
         for n, p in shapes:
             X = data(n, p)
@@ -53,9 +54,9 @@ def fit_table(solver: Solver, rival: str) -> Table:
                 mine, other = side_by_side(partial(ours.fit, X), partial(theirs.fit, X))
                 gap = np.abs(theirs.explained_variance_ - ours.explained_variance_).max()
                 gap /= ours.explained_variance_[0]
-                speedups["all rows"].append(other / mine)
-                if gap < 1e-9:  # Otherwise scikit-learn chose its approximate solver.
-                    speedups["rows that agree"].append(other / mine)
+                # Variances that differ show that scikit-learn chose its approximate solver.
+                group = f"k = {k}, {'exact' if gap < 1e-9 else 'approximate'}" if k else "all"
+                speedups[group].append(other / mine)
                 rows.append(
                     {
                         "kind": kind,
@@ -68,7 +69,7 @@ def fit_table(solver: Solver, rival: str) -> Table:
                 )
     for which, values in speedups.items():
         summary = {"geometric mean": statistics.geometric_mean(values), "worst": min(values)}
-        rows += [{"kind": s, "shape": which, "speed-up": round(x, 2)} for s, x in summary.items()]
+        rows += [{"kind": s, "k": which, "speed-up": round(x, 2)} for s, x in summary.items()]
     return f"Reference {solver} fit beside scikit-learn's svd_solver={rival!r}", rows
 
 

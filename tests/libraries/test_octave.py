@@ -72,6 +72,12 @@ def test_sklearn_and_octave_differ_by_convention_only():
     assert not differs["centring"]
 
 
+def test_folder_with_a_colon(tmp_path):
+    (folder := tmp_path / "run 12:30").mkdir()
+    (folder / "mine.m").write_text(matlab_style())
+    assert compare("reference", folder / "mine.m").ok
+
+
 def test_a_right_function_needs_no_configuration(check_source):
     report = check_source(matlab_style(first="disp(size(X))"))
     assert report.verdict == "conforming", report

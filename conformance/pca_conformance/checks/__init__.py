@@ -1,22 +1,9 @@
 """The checks, in the order of cause and effect: the first to fail names a finding."""
 
-from pca_conformance.checks import (  # noqa: F401  Importing a module registers its checks.
-    answering,
-    batches,
-    choice,
-    components,
-    invalid,
-    inverse,
-    model,
-    paths,
-    registry,
-    relations,
-    scores,
-    state,
-    variance,
-    whitening,
-)
-from pca_conformance.checks.registry import Check
+import pkgutil
+from importlib import import_module
+
+from pca_conformance.checks.registry import REGISTERED, Check
 
 __all__ = ["CHECKS", "Check"]
 
@@ -32,4 +19,8 @@ def _place(check: Check) -> int:
     return next((i for i, start in enumerate(_ORDER) if check.id.startswith(start)), len(_ORDER))
 
 
-CHECKS = {check.id: check for check in sorted(registry.REGISTERED, key=_place)}
+# Importing a module registers its checks.
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+CHECKS = {check.id: check for check in sorted(REGISTERED, key=_place)}

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pca_conformance.data import arrays, mat, npy, parquet, sheets, text
 from pca_conformance.data.dataset import Dataset, Request
 from pca_conformance.errors import CannotRun
+from pca_conformance.text import printable
 
 __all__ = ["Dataset", "read_arrays", "read_matrix"]
 
@@ -43,7 +44,7 @@ def read_matrix(
             table = parquet.read(request)
         else:
             table = text.read(request)
-        return table.checked(_printable(path.name))
+        return table.checked(printable(path.name))
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
@@ -63,10 +64,6 @@ def _split(source: str) -> tuple[Path, str | None]:
     return Path(source).expanduser(), None
 
 
-def _printable(message: object) -> str:
-    return "".join(c if c.isprintable() else " " for c in str(message))
-
-
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     """Turn whatever goes wrong with the file into one line that starts with its name."""
@@ -79,7 +76,7 @@ def _reading(path: Path) -> Iterator[None]:
     except ImportError:
         raise
     except CannotRun as error:
-        raise CannotRun(_printable(f"{path}: {error}")) from None
+        raise CannotRun(printable(f"{path}: {error}", 1000)) from None
     except Exception as error:  # On a damaged file the libraries raise errors of any type.
         cause = getattr(error, "strerror", None) or f"not a readable {path.suffix} file ({error})"
-        raise CannotRun(_printable(f"{path}: {cause}.")) from error
+        raise CannotRun(printable(f"{path}: {cause}.", 1000)) from error

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from typing import Any, Dict, List
 
 import numpy as np
@@ -37,7 +38,8 @@ class OctaveDriver:
             self.versions[package] = str(self._call("ver", package)["Version"])
         folder, file = os.path.split(target)
         self.name = file[: -len(".m")]
-        self._call("addpath", os.path.dirname(os.path.abspath(__file__)), folder or ".", nout=0)
+        folders = [os.path.dirname(os.path.abspath(__file__)), folder or "."]
+        self._call("addpath", *map(_without_separator, folders), nout=0)
         declared_outputs, declared_inputs = (
             int(np.ravel(self._call(counter, self.name))[0]) for counter in ("nargout", "nargin")
         )
@@ -85,3 +87,12 @@ class OctaveDriver:
     def _count(self, request: Request) -> int:
         n, p = request["X"].shape
         return int(request["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+
+
+def _without_separator(folder: str) -> str:
+    """addpath would split a name with a colon in two, so it gets a link in the scratch folder."""
+    if os.pathsep not in folder:
+        return folder
+    link = os.path.join(tempfile.mkdtemp(), "link")
+    os.symlink(folder, link)
+    return link
