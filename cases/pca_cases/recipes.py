@@ -28,10 +28,22 @@ LAYOUTS: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {
     "C": lambda X: X,
     "F": np.asfortranarray,
     "strided": lambda X: np.repeat(X, 2, axis=1)[:, ::2],
+    "F_strided": lambda X: np.asfortranarray(np.repeat(X, 2, axis=0))[::2],
     "reversed": lambda X: X[::-1].copy()[::-1],
     "readonly": _read_only,
 }
-DTYPES = ("float64", "float32", "int64", "int32", "int16", "int8", "uint8", "uint16")
+DTYPES = (
+    "float64",
+    "float32",
+    "int64",
+    "int32",
+    "int16",
+    "int8",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+)
 
 # A fourth power of the data stays in range, so that no reasonable algorithm overflows.
 SCALES = {

@@ -59,7 +59,9 @@ class Judge:
         assert check.twin
         verdict = Verdict(first.index, first.source, second, facts, {})
         seen = second.observation
-        refused = check.twin.refusable and (seen.error or seen.errors) and not seen.fatal
+        refused = (
+            (seen.error or seen.errors) and not seen.fatal and check.twin.refusable(second.problem)
+        )
         if refused or first.trial.observation.error or not first.trial.bounds.resolved:
             return verdict
         deviations = list(dict.fromkeys([*self._deviations(facts), *first.known]))

@@ -13,18 +13,21 @@ from pca_conformance.problem import Problem
 from pca_conformance.trial import Trial
 
 # The seed, modulo 9, chooses how the rows are cut; the other remainders cut them at random.
-IN_HALVES, _ROW_BY_ROW, _EQUAL_ROWS = 6, 7, 8
+_SHORT_START, IN_HALVES, _ROW_BY_ROW, _EQUAL_ROWS = 5, 6, 7, 8
 _MOST_BATCHES = 270
 _TALL = ("shapes", ("very_tall", "very_tall", "tall"))
 
 
 def _in_batches(problem: Problem) -> Problem:
-    """The first batch can hold every component; later ones may be single or equal rows."""
+    """Later batches may be single or equal rows."""
     X, (n, p), way = problem.X, problem.X.shape, problem.seed % 9
     rng = np.random.default_rng(problem.seed)
     cuts = rng.integers(min(p + 1, n), n + 1, rng.integers(1, 6)).tolist()
     cuts.append(cuts[0] + problem.seed % 2)
-    if way == IN_HALVES:
+    if way == _SHORT_START:
+        # Asked for all, scikit-learn keeps only as many components as its first batch has rows.
+        problem, cuts = replace(problem, n_components=min(n - 1, p)), [2, 4, 6]
+    elif way == IN_HALVES:
         cuts = [max(n // 2, p + 1)]
     elif way == _ROW_BY_ROW:
         cuts = list(range(max(p + 1, n - _MOST_BATCHES), n))
@@ -43,10 +46,12 @@ def _in_batches(problem: Problem) -> Problem:
         _in_batches,
         ("all",),
         (_TALL,),
+        refusable=lambda twin: twin.seed % 9 == _SHORT_START,
         weight=3,
         examples=(
-            (Recipe(280, 2, "drifting"), _ROW_BY_ROW),
-            (Recipe(30, 2, "binary"), _EQUAL_ROWS),
+            (Recipe(20, 5, offset=1.0), None, _SHORT_START),
+            (Recipe(280, 2, "drifting"), None, _ROW_BY_ROW),
+            (Recipe(30, 2, "binary"), None, _EQUAL_ROWS),
         ),
     ),
     causes="Batches weigh alike whatever their size, or the shift between their means is left out.",
@@ -55,7 +60,8 @@ def _in_batches(problem: Problem) -> Problem:
 def partial_fit(first: Trial, second: Trial) -> Measure | None:
     """partial_fit over any split of the rows equals one fit.
 
-    The rows come in a few random batches, in halves, one by one, or in runs of equal rows.
+    The rows come in a few random batches, in halves, one by one, or in runs of equal rows. A
+    first batch of two rows may be refused.
     """
     return agreement(first, second)
 
@@ -69,7 +75,7 @@ def _whole_numbers_first(problem: Problem) -> Problem:
 
 @paired(
     "paths.integer_batch",
-    Twin(_whole_numbers_first, ("all",), (*PLAIN, _TALL), refusable=True),
+    Twin(_whole_numbers_first, ("all",), (*PLAIN, _TALL), refusable=lambda _: True),
     causes="The running sums, or the later batches, take the dtype of the first batch.",
     feature="integer_batch",
 )

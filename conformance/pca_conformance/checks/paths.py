@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from pca_cases.recipes import Recipe
 from pca_conformance.checks.measure import Measure, worse
 from pca_conformance.checks.registry import Twin, paired
 from pca_conformance.checks.relations import PLAIN, agreement
 from pca_conformance.checks.scores import same_held_scores
 from pca_conformance.problem import Problem
 from pca_conformance.trial import Trial
+
+_MIXED_FRAME = 1000  # A seed that no other first run has.
 
 
 def by_route(route: str, problem: Problem) -> Problem:
@@ -23,6 +28,12 @@ def by_route(route: str, problem: Problem) -> Problem:
         lambda problem: by_route("sparse", problem),
         ("few",),
         (("families", ("mostly_zero", "binary", "mostly_zero")), ("offsets", (0.0,))),
+        refusable=lambda twin: twin.seed % 4 > 1,
+        examples=(
+            (Recipe(7, 7, "mostly_zero"), 2, 1),
+            (Recipe(11, 4, "mirrored"), 2, 0),
+            (Recipe(12, 4, "mostly_zero", dtype="uint8"), 2, 0),
+        ),
     ),
     causes="Sparse data is not centred, or its mean is taken over the stored entries only.",
     feature="sparse",
@@ -30,23 +41,31 @@ def by_route(route: str, problem: Problem) -> Problem:
 def sparse(first: Trial, second: Trial) -> Measure | None:
     """A SciPy sparse matrix gives the same PCA as the dense array.
 
-    Fewer than min(n, p) components are kept, as sparse solvers require.
+    Fewer than min(n, p) components are kept, as sparse solvers require. CSR and CSC matrices must
+    be taken; a COO matrix with repeated coordinates and a CSR array may be refused.
     """
     return agreement(first, second)
 
 
+def _as_frame(problem: Problem) -> Problem:
+    """A first column of whole numbers gets an integer dtype there."""
+    if problem.seed == _MIXED_FRAME:
+        problem = replace(problem, X=np.c_[(10 * problem.X[:, 0]).round(), problem.X[:, 1:]])
+    return by_route("dataframe", problem)
+
+
 @paired(
     "paths.dataframe",
-    Twin(lambda problem: by_route("dataframe", problem)),
+    Twin(_as_frame, examples=((Recipe(12, 3, offset=1.0), None, _MIXED_FRAME),)),
     causes="Columns or rows sorted by label, or pandas' defaults for ddof and alignment.",
     feature="dataframe",
 )
 def dataframe(first: Trial, second: Trial) -> Measure | None:
     """A pandas DataFrame gives the same PCA as its array.
 
-    Neither its column labels nor its index are in sorted order.
+    Neither its column labels nor its index are in sorted order, and its dtypes may be mixed.
     """
-    return agreement(first, second)
+    return None if first.problem.seed == _MIXED_FRAME else agreement(first, second)
 
 
 def _in_another_type(problem: Problem) -> Problem:
@@ -61,7 +80,7 @@ def _in_another_type(problem: Problem) -> Problem:
         _in_another_type,
         ("few", "all"),
         (*PLAIN, ("families", ("rotated",)), ("offsets", (1.0,))),
-        refusable=True,
+        refusable=lambda _: True,
     ),
     causes="A dispatch on the dtype that knows only the usual ones, or arithmetic done in bool.",
     feature="other_container",

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pca_cases.recipes import Recipe
 from pca_conformance.checks.measure import Measure
-from pca_conformance.problem import Problem
+from pca_conformance.problem import Choice, Problem
 from pca_conformance.trial import Trial
 
 Single = TypeVar("Single", bound=Callable[[Trial], Measure | None])
@@ -25,12 +25,12 @@ class Twin:
     """Limits on the first run's recipe."""
     valid: bool = True
     """Whether the twin has a PCA, and so must pass the other checks too."""
-    refusable: bool = False
-    """Whether an error is an acceptable answer to it."""
+    refusable: Callable[[Problem], bool] = lambda _: False
+    """Whether an error is an acceptable answer to a second run."""
     weight: int = 1
     """How many shares of problems it gets."""
-    examples: tuple[tuple[Recipe, int], ...] = ()
-    """First runs that it always gets, each with its seed."""
+    examples: tuple[tuple[Recipe, Choice, int], ...] = ()
+    """First runs that it always gets, each with its n_components and seed."""
 
 
 @dataclass(frozen=True)

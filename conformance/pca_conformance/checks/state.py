@@ -9,6 +9,7 @@ from pca_conformance.checks.measure import HOLDS, Measure, violated
 from pca_conformance.checks.paths import by_route
 from pca_conformance.checks.registry import Twin, check, paired
 from pca_conformance.checks.relations import PLAIN, agreement
+from pca_conformance.problem import Problem
 from pca_conformance.trial import Trial
 
 _EASY = (
@@ -38,7 +39,9 @@ def results_stable(trial: Trial) -> Measure | None:
 
 @paired(
     "state.refit",
-    Twin(partial(by_route, "refit"), ("fraction", "all", "few"), _EASY, weight=2),
+    Twin(
+        partial(by_route, "refit"), ("fraction", "all", "few", "mle", "fraction"), _EASY, weight=2
+    ),
     causes="A cache or a running sum outlives the fit, or fit overwrites n_components.",
     feature="refit",
 )
@@ -87,9 +90,27 @@ def isolated(first: Trial, second: Trial) -> Measure | None:
 def edits(first: Trial, second: Trial) -> Measure | None:
     """Editing the training array or a returned array does not change the model.
 
-    The model is read after those have been overwritten.
+    The model is read after those have been overwritten, and transforms the edited array anew.
     """
     return agreement(first, second)
+
+
+def _one_entry_changed(problem: Problem) -> Problem:
+    X = problem.X.copy()
+    X[len(X) // 2, X.shape[1] // 2] += 1
+    return replace(problem, X=X)
+
+
+@paired(
+    "state.similar_data",
+    Twin(_one_entry_changed, ingredients=_EASY),
+    causes="Results are cached under a key that covers only part of the data.",
+)
+def similar_data(first: Trial, second: Trial) -> None:
+    """Data that differs in one entry from that of the fit before gets its own PCA.
+
+    The entry lies in the middle of the matrix. The run must pass every other check.
+    """
 
 
 @paired(

@@ -17,6 +17,7 @@ _SHOWN = 6
 _LAYOUT_CODE = {
     "F": "X = np.asfortranarray(X)",
     "strided": "X = np.repeat(X, 2, axis=1)[:, ::2]",
+    "F_strided": "X = np.asfortranarray(np.repeat(X, 2, axis=0))[::2]",
     "reversed": "X = X[::-1].copy()[::-1]",
     "readonly": "X.flags.writeable = False",
 }
@@ -52,6 +53,7 @@ def matrix_code(problem: Problem) -> str:
     else:
         code = f"np.array({X.tolist()}, '{X.dtype}')"
     layout = "reversed" if X.strides[0] < 0 else layout_of(X)
+    layout = "F_strided" if layout == "strided" and X.strides[0] < X.strides[1] else layout
     return f"X = {code}" + (f"\n{_LAYOUT_CODE[layout]}" if layout != "C" else "")
 
 

@@ -32,7 +32,7 @@ _ONE_AT_A_TIME: list[dict[str, Any]] = [
     *({"spectra": [spectrum]} for spectrum in (*list(SPECTRA)[1:], "graded", "nearly_tied")),
     *({"dtypes": [dtype]} for dtype in DTYPES[1:]),
     *({"layouts": [layout]} for layout in list(LAYOUTS)[1:]),
-    *({"offsets": [offset], "dtypes": [kind]} for kind in OFFSETS for offset in OFFSETS[kind]),
+    *({"offsets": [x], "dtypes": [kind]} for kind in OFFSETS for x in OFFSETS[kind] if x != 1),
     *({"scales": [scale], "dtypes": [kind]} for kind in SCALES for scale in SCALES[kind][1:]),
 ]
 # Shapes, ways of giving k, whitening, outputs.
@@ -58,7 +58,7 @@ _HARD: list[dict[str, Any]] = [
     {"scale": 1e-12},
     {"layout": "F"},
 ]
-_MIXED = {"quick": 0, "standard": 75, "thorough": 150}
+_MIXED = {"quick": 0, "standard": 60, "thorough": 150}
 _TWIN_PARTS = {"paths": PARTS, "state": ("held", "model", "score")}
 _TWINS = {"quick": 1, "standard": 6, "thorough": 100}
 
@@ -137,5 +137,5 @@ def _pairs(profile: Profile) -> Iterator[Draft]:
                 pick, pick_recipe(pick, **ingredients), [choices[turn % len(choices)]]
             )
             yield replace(draft, whiten=turn % 4 in (1, 2), parts=parts, pair=check.id, seed=turn)
-        for recipe, seed in check.twin.examples if profile != "quick" else ():
-            yield Draft(recipe, parts=("held",), pair=check.id, seed=seed)
+        for recipe, k, seed in check.twin.examples if profile != "quick" else ():
+            yield Draft(recipe, k, parts=("held",), pair=check.id, seed=seed)

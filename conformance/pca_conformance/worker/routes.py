@@ -6,6 +6,7 @@ from typing import Any, Callable, Dict
 
 import numpy as np
 
+from .arrays import plain
 from .recording import Recording
 
 Request = Dict[str, Any]
@@ -45,8 +46,18 @@ def integer_batch(recording: Recording, request: Request) -> Any:
 def sparse(recording: Recording, request: Request) -> Any:
     import scipy.sparse
 
-    kind = scipy.sparse.csc_matrix if request["seed"] % 2 else scipy.sparse.csr_matrix
-    return _fit_as(kind, recording, request)
+    def repeated_coordinates(rows: Any) -> Any:
+        """Each entry as two parts, which the format adds up."""
+        i, j = rows.nonzero()
+        half = (rows[i, j] / 2).astype(rows.dtype)
+        entries = np.r_[half, rows[i, j] - half]
+        return scipy.sparse.coo_matrix((entries, (np.r_[i, i], np.r_[j, j])), rows.shape)
+
+    def csr_array(rows: Any) -> Any:
+        return scipy.sparse.csr_array(rows)  # An old SciPy lacks it, which counts as a refusal.
+
+    kinds = [scipy.sparse.csr_matrix, scipy.sparse.csc_matrix, repeated_coordinates, csr_array]
+    return _fit_as(kinds[request["seed"] % 4], recording, request)
 
 
 def dataframe(recording: Recording, request: Request) -> Any:
@@ -55,7 +66,11 @@ def dataframe(recording: Recording, request: Request) -> Any:
     def frame(rows: Any) -> Any:
         # Neither labels nor index are in sorted order.
         labels = ["x{}".format(column) for column in range(rows.shape[1], 0, -1)]
-        return pandas.DataFrame(rows, columns=labels, index=range(len(rows), 0, -1))
+        table = pandas.DataFrame(rows, columns=labels, index=range(len(rows), 0, -1))
+        first = rows[:, 0]
+        if rows.dtype == np.float64 and rows.shape[1] > 1 and (first.astype(int) == first).all():
+            return table.astype({labels[0]: int})
+        return table
 
     return _fit_as(frame, recording, request, "score", "score_samples")
 
@@ -115,7 +130,7 @@ def interleaved(recording: Recording, request: Request) -> Any:
     _use(recording, model, request["X"])
     other = _decoy(request["X"])
     _use(recording, recording.subject.fit(recording.convert(other), options_of(request)), other)
-    _use(recording, model, other)
+    _use(recording, model, other.astype(np.float32) if request["seed"] % 2 else other)
     return model
 
 
@@ -123,6 +138,8 @@ def edited(recording: Recording, request: Request) -> Any:
     """Overwrite the training array, then all that the methods return."""
     X = request["X"].copy()
     model = recording.subject.fit(recording.convert(X), options_of(request))
+    if request["seed"] % 2 and recording.subject.method(model, "transform"):
+        _transform_reused_array(recording, model, X, request["X"])
     X[...] = 7
     scratch = Recording(recording.subject, recording.convert)
     scratch.read(model, request["X"], request["held_out"], _ALL_PARTS)
@@ -133,6 +150,17 @@ def edited(recording: Recording, request: Request) -> Any:
         if output in returned and isinstance(value, np.ndarray) and value.flags.writeable:
             value[...] = 7
     return model
+
+
+def _transform_reused_array(recording: Recording, model: Any, array: Any, X: Any) -> None:
+    """The same object with its rows reversed must not get the scores that it had before."""
+    subject, convert = recording.subject, recording.convert
+    first_call = "fit_transform" if subject.method(model, "fit_transform") else "transform"
+    with contextlib.suppress(NotImplementedError):
+        array[...] = X
+        subject.call(model, first_call, convert(array))
+        array[...] = X[::-1]
+        recording.outputs["scores"] = plain(subject.call(model, "transform", convert(array)))[::-1]
 
 
 def _fit_as(
