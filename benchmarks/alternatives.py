@@ -1,8 +1,8 @@
 """Catch rates of three usual ways to test a PCA, on the implementations in tests/zoo.
 
-Run `python benchmarks/alternatives.py [CLASS...]`. A test counts only if the zoo's correct base
-passes it, and a class is flagged when it fails one that counts. All three presume scikit-learn's
-whole interface, so the class that offers only part of it is left out, not counted as a false alarm.
+A test counts only if the zoo's correct base passes it, and a class is flagged when it fails one
+that counts. All three presume scikit-learn's whole interface, so the class that offers only part of
+it is left out, not counted as a false alarm.
 """
 
 import contextlib

@@ -13,6 +13,7 @@ import scipy.io
 from pca_cases.stored import load_case
 from pca_conformance import compare
 from pca_conformance.errors import CannotRun
+from running import FUNCTION, cli
 from zoo import FAULTY, SOUND
 from zoo.base import PCA
 from zoo.witnesses import gaussian, with_deviations
@@ -352,3 +353,10 @@ def test_exit_1_for_a_crash_and_the_others_are_still_compared():
 def test_exit_2_with_one_line(others):
     done = command("reference", *others)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+def test_configured_timeout_holds(tmp_path):
+    slow = "import time\ndef slow(X):\n    time.sleep(60 * (len(X) == 6))\n    return right(X)\n"
+    (tmp_path / "mine.py").write_text(FUNCTION + slow)
+    (tmp_path / "pca-conformance.toml").write_text("timeout = 2\n")
+    assert "no answer in 2 s" in cli(tmp_path, "compare", "reference", "mine.py:slow").stdout

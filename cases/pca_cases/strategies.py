@@ -13,6 +13,7 @@ from pca_cases.recipes import DTYPES, LAYOUTS, SHAPES, Pick, Recipe, pick_recipe
 from pca_cases.spectra import SPECTRA
 
 T = TypeVar("T")
+_KEEP_SPECTRUM = ("rotated", "axis_aligned", "nearly_aligned", "block", "lone_column", "contrast")
 _NAMES: dict[str, Iterable[str]] = {
     "shapes": SHAPES,
     "families": FAMILIES,
@@ -41,7 +42,7 @@ def recipes(**choices: Sequence[Any]) -> st.SearchStrategy[Recipe]:
             raise ValueError(f"unknown {ingredient} {unknown}; choose from {known}")
     if "spectra" in choices:
         # Most other families impose a spectrum of their own.
-        choices.setdefault("families", ["rotated", "axis_aligned", "block", "contrast"])
+        choices.setdefault("families", _KEEP_SPECTRUM)
         choices.setdefault("dtypes", ["float64", "float32"])
 
     @st.composite

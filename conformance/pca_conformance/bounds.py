@@ -45,6 +45,8 @@ class Bounds:
         self.variance: float = self.dl + accuracy * truth.largest / THRESHOLD
         self.residual = self.dl + math.sqrt(accuracy) * truth.largest / THRESHOLD
         self.covariance = self.residual + truth.largest * self.dv
+        self.tie = 4 * THRESHOLD * self.residual
+        """Variances that are no further apart than this leave their components open."""
         self.resolved = THRESHOLD * self.dx < truth.spread / 2
         """Whether the data's spread stands clear of its rounding. If not, no value is judged."""
         self.null: float = 100 * THRESHOLD * self.dl

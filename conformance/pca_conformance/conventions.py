@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
+from pca_conformance.errors import CannotRun
 from pca_conformance.problem import Array, Problem
 from pca_conformance.truth import Truth
 
@@ -38,7 +39,10 @@ class Conventions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_
         return (n - 1) / {"n-1": n - 1, "n": n, "1": 1}[self.divisor]
 
     def truth(self, problem: Problem) -> Truth:
-        return Truth(problem.X, self.scale_ddof, problem.certified_variances)
+        try:
+            return Truth(problem.X, self.scale_ddof, problem.certified_variances)
+        except ValueError as error:
+            raise CannotRun(f"{problem.origin}: {error}") from None
 
     @property
     def scale_ddof(self) -> int | None:

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from pca_conformance.adapters.protocol import InlineArray
 from pca_conformance.checks import CHECKS
 from pca_conformance.errors import CannotRun
-from pca_conformance.files import write_whole
+from pca_conformance.files import pretty_json, write_whole
 from pca_conformance.plan.drafts import affordable
 from pca_conformance.problem import PARTS, Problem
 from pca_conformance.targets import Target
@@ -91,7 +91,7 @@ def save(folder: Path, check: str, problem: Problem, target: Target) -> Path:
         problem.n_components, problem.whiten, problem.seed,
         *(msgspec.convert(array, InlineArray) for array in arrays),
     )  # fmt: skip
-    content = msgspec.json.format(msgspec.json.encode(saved, enc_hook=repr), indent=1) + b"\n"
+    content = pretty_json(saved)
     path = folder / f"{check}.json"
     if path.exists() and path.read_bytes() != content:
         path = folder / f"{check}-{hashlib.sha256(content).hexdigest()[:8]}.json"

@@ -7,7 +7,7 @@ import numpy as np
 
 from pca_conformance.problem import Array, Problem
 from pca_conformance.truth import Truth
-from pca_conformance.worker.arrays import DTYPES
+from pca_conformance.worker.arrays import DTYPE_NAMES, DTYPES
 from pca_conformance.worker.routes import ROUTES
 
 Facts = dict[str, float | bool | str]
@@ -24,7 +24,6 @@ WORDS = {
     "choice": ["all", "count", "fraction", "mle"],
     "route": [*ROUTES],
 }
-_DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
 def facts_of(problem: Problem, truth: Truth) -> Facts:
@@ -44,7 +43,7 @@ def facts_of(problem: Problem, truth: Truth) -> Facts:
         "density": _density(X[:1000]),
         "offset": truth.distance / math.sqrt(largest),
         "scale": truth.spread,
-        "smallest": math.sqrt(solid[:k][-1] * largest),
+        "smallest": math.sqrt(solid[: max(k, 1)][-1] * largest),
         "condition": max(relative[-1], 1e-32) ** -0.5,
         "whiten": problem.whiten,
         "truncated": k < truth.most,
@@ -54,7 +53,7 @@ def facts_of(problem: Problem, truth: Truth) -> Facts:
         "tied_at_cut": 0 < k < len(solid) and solid[k - 1] - solid[k] < 1e-6,
         "constant_column": truth.has_constant_column,
         "integer": X.dtype.kind != "f",
-        "dtype": _DTYPE_NAMES.get(X.dtype, ""),
+        "dtype": DTYPE_NAMES.get(X.dtype, ""),
         "layout": layout_of(X),
         "choice": problem.choice,
         "route": problem.route,

@@ -1,12 +1,18 @@
-"""Write files so that an interruption damages nothing."""
+"""Write files: readable JSON, and in such a way that an interruption damages nothing."""
 
 import os
 import sys
 from pathlib import Path
 
+import msgspec
+
 from pca_conformance.errors import CannotRun
 
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+
+
+def pretty_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=repr), indent=1) + b"\n"
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -3,11 +3,13 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from threadpoolctl import threadpool_limits
 
 from pca_conformance import counterexamples as saved_problems
@@ -15,9 +17,11 @@ from pca_conformance.bounds import THRESHOLD
 from pca_conformance.config import load_config
 from pca_conformance.diagnosis.findings import Diagnosis
 from pca_conformance.errors import CannotRun
+from pca_conformance.judge import Verdict
 from pca_conformance.lanes import Lane, cores
 from pca_conformance.plan import Plan
 from pca_conformance.plan.own import own_problems
+from pca_conformance.problem import Problem
 from pca_conformance.report import Report
 from pca_conformance.results import (
     check_results,
@@ -30,7 +34,7 @@ from pca_conformance.results import (
 )
 from pca_conformance.runner import Runner
 from pca_conformance.settings import Profile, Settings, validated
-from pca_conformance.targets import resolve
+from pca_conformance.targets import Target, resolve
 from pca_conformance.text import printable
 
 
@@ -64,10 +68,9 @@ def check(
     run = validated(chosen, Settings, "options")
     if not 1 <= shard[0] <= shard[1] or (jobs is not None and jobs < 1):
         raise CannotRun("A shard is I/N with I from 1 to N, and jobs is at least 1.")
-    resolved = resolve(target, configuration, **settings)
+    resolved = whole = resolve(target, configuration, **settings)
     if run.profile == "quick":
-        # Importing pandas and SciPy would take as long as all the rest.
-        resolved.settings.without += sorted({"dataframe", "sparse"} - {*resolved.settings.expects})
+        resolved = _without_containers(whole)
     folder = None
     if counterexamples is True:
         folder = configuration.folder / configuration.settings.counterexamples
@@ -88,8 +91,8 @@ def check(
             budget = min(max(time.monotonic() - started, 1.0), 20.0) if shrink else 0.0
             findings = Diagnosis(runner, resolved, folder, saved).findings(tally, budget)
             is_default = (run.profile, run.seed, shard[1]) == ("standard", 0, 1)
-            default_plan = None if is_default else Plan("standard", 0, [*saved, *own])
-            known = known_results(runner, tally, default_plan)
+            default_run = None if is_default else _default_run(whole, run.timeout, [*saved, *own])
+            known = known_results(runner, tally, default_run)
     findings += lost_features(runner)
     checks = check_results(tally, runner.offer, findings, known)
     return Report(
@@ -114,6 +117,21 @@ def check(
         checks=checks,
         points=tally.points,
     )
+
+
+def _without_containers(target: Target) -> Target:
+    """Importing pandas and SciPy would take as long as all the rest of the quick profile."""
+    settings = target.settings
+    without = [*settings.without, *sorted({"dataframe", "sparse"} - {*settings.expects})]
+    return replace(target, settings=msgspec.structs.replace(settings, without=without))
+
+
+def _default_run(
+    target: Target, timeout: float | None, own: list[Problem]
+) -> Generator[Verdict, None, None]:
+    with Runner(target, timeout) as runner:
+        plan = Plan("standard", 0, own)
+        yield from runner.verdicts(runner.prepare(*each) for each in plan.problems())
 
 
 @contextmanager

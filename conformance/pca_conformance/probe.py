@@ -33,8 +33,8 @@ _SPELLED = {
         ["edited", "interleaved", "random_state", "dataframe", "other_container"],
         "for Python targets",
     ),
-    **dict.fromkeys(["pickle", "refit", "set_params", "partial_fit"], "for Python classes"),
-    "integer_batch": "for Python classes with partial_fit",
+    **dict.fromkeys(["pickle", "refit", "set_params"], "for Python classes"),
+    "integer_batch": "for Python classes with partial_fit that take integers",
     **dict.fromkeys(["count", "fraction", "mle"], "n_components is not offered in that form"),
 }
 _CONTAINERS = ("sparse", "dataframe")
@@ -107,7 +107,8 @@ def probe(adapter: Adapter, settings: TargetSettings) -> Offer:
     without = frozenset(settings.without)
     offer = Offer(({"all", *greeting.features} & FEATURES) - without, greeting.versions)
     offer.without = without - FEATURES
-    offer.refusals = dict.fromkeys(without & FEATURES, "left out by `without` or the quick profile")
+    left_out = without & FEATURES & {"all", *greeting.features}
+    offer.refusals = dict.fromkeys(left_out, "left out by `without` or the quick profile")
     if settings.conventions.divisor != "n-1":
         offer.features.discard("ddof")
     if settings.conventions.arguments == "checked" and "edited" in offer.features:
@@ -143,7 +144,7 @@ def probe(adapter: Adapter, settings: TargetSettings) -> Offer:
         elif name in _CONTAINERS and each.errors:
             offer.unavailable[name] = offer.outputs - offer.named(each).outputs.keys()
     offer.features -= offer.refusals.keys()
-    if "partial_fit" not in offer.features:
+    if not {"partial_fit", "integers"} <= offer.features:
         offer.features.discard("integer_batch")
     return offer
 

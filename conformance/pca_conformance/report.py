@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, Self
 
-import msgspec
 from msgspec import Struct
 
 from pca_conformance.conventions import Conventions
+from pca_conformance.files import pretty_json
 
 Status = Literal["passed", "failed", "known", "skipped"]
 Outcome = Literal["conforming", "known deviations", "failed"]
@@ -143,4 +143,4 @@ class Report(Struct, kw_only=True):
     __repr__ = __str__
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self, enc_hook=repr), indent=1) + b"\n"
+        return pretty_json(self)

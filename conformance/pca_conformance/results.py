@@ -2,6 +2,8 @@
 
 import platform
 import sys
+from collections.abc import Generator
+from contextlib import closing
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from pca_conformance import __version__
 from pca_conformance.checks import CHECKS, Check
 from pca_conformance.conditions import ALWAYS
 from pca_conformance.errors import CannotRun
-from pca_conformance.plan import Plan
+from pca_conformance.judge import Verdict
 from pca_conformance.probe import Offer
 from pca_conformance.report import (
     UNBOUNDED,
@@ -31,28 +33,28 @@ _ENOUGH_FOR_A_SHARE = 30
 _SUBSTANCE = ("variance.", "components.residual", "scores.covariance", "whiten.identity")
 
 
-def known_results(runner: Runner, tally: Tally, default_plan: Plan | None) -> list[KnownResult]:
-    """A user's deviation is stale only if the default plan does not show it either.
+def known_results(
+    runner: Runner, tally: Tally, default_run: Generator[Verdict, None, None] | None
+) -> list[KnownResult]:
+    """A user's deviation is stale only if the default run does not show it either.
 
     So neither a seed, the quick profile nor a shard can make one look stale.
-    `default_plan` is None if this run was it.
+    `default_run` has not started yet, and is None if this run was it.
     """
     deviations = runner.settings.known
     unseen = {each for each in deviations if not tally.hits[each] and not each.entry}
-    confirmation = Tally()
-    if unseen and default_plan and not runner.fatal:
-        plan = (runner.prepare(*each) for each in default_plan.problems())
-        for verdict in runner.verdicts(plan):
-            verdict.symptoms = []
-            confirmation.add(verdict)
-            unseen -= set(verdict.known)
-            if not unseen:
-                runner.adapter.reset()
-                break
+    passing, interrupted = set(tally.exercised), bool(runner.fatal)
+    if unseen and default_run and not interrupted:
+        with closing(default_run):
+            for verdict in default_run:
+                passing.update(verdict.absent)
+                unseen -= verdict.known.keys()
+                interrupted = bool(verdict.symptoms and verdict.trial.observation.fatal)
+                if interrupted or not unseen:
+                    break
 
     def result(each: Deviation) -> KnownResult:
-        tried = tally.exercised[each] or confirmation.exercised[each]
-        stale = each in unseen and tried and not runner.fatal
+        stale = each in unseen and each in passing and not interrupted
         hits, passes = tally.hits[each], tally.exercised[each]
         worst = finite(tally.worst_known[each]) if hits else None
         reason = printable(each.reason)

@@ -21,6 +21,7 @@ def absorb(seen: Triangle | None, batch: Data) -> Triangle:
 
 def resume(n_samples: int, mean: Array, root: Array) -> Triangle:
     """The state after rows of which only the count, the mean and a root of S are known."""
-    R = np.pad(root, ((1, 0), (1, 0)))
+    # Null components that were not kept still count as rows.
+    R = np.pad(root, ((1, min(n_samples, len(mean)) - len(root)), (1, 0)))
     R[0, 0] = np.sqrt(n_samples)
     return Triangle(mean, R)

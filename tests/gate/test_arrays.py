@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from pca_conformance.worker.arrays import clone, decode, encode
+from pca_conformance.worker.arrays import decode, encode
+from pca_conformance.worker.copies import clone
 
 
 @pytest.mark.parametrize("rows", [3, 3000, 600_000], ids=["inline", "file", "mapped file"])

@@ -14,6 +14,8 @@ from zoo import FAULTY, SOUND, declarations
 FAIR_CAUSES = {
     "BigEndianThroughFloat32": "float32-inside",
     "RawMomentsForLongFloat32": "covariance-before-centring",
+    "Float32RowsRoundTheModel": "float32-inside",
+    "MillionEntriesInFloat32": "float32-inside",
     "CumulativeRatio": "cumulative",
     "DdofMissesVariances": "divisor-n",
     "RawMomentsWhenVeryTall": "covariance-before-centring",
@@ -87,6 +89,7 @@ FAULT_FOR = {
     "state.set_params": "StalePrecision",
     "state.isolated": "InstancesShareMean",
     "state.edits": "KeepsViewOfInput",
+    "state.similar_data": "CachesByFirstAndLastRow",
     "state.random": "SignsFromGlobalGenerator",
     "invalid.nan": "DropsNanRows",
     "invalid.infinity": "NegativeInfinitySlipsThrough",
@@ -121,6 +124,7 @@ def test_fault_is_caught_and_no_wrong_cause_is_named(name):
 
 @pytest.mark.parametrize("id", CHECKS)
 def test_check_has_a_fault_that_fails_it(id):
+    assert id in FAULT_FOR, "name a class of tests/zoo that fails this check in FAULT_FOR"
     name = FAULT_FOR[id]
     twin = CHECKS[id].twin
     plan = Plan("thorough" if twin else "standard", 0)

@@ -110,9 +110,11 @@ def test_stale_deviation_fails():
     assert "Remove this known deviation" in " ".join(str(report).split())
 
 
-def test_deviation_that_only_a_longer_run_shows_is_not_stale():
-    known = {"check": "variance.values", "when": "n > 100", "reason": "subsamples"}
-    report = quick(FAULTY["SubsamplesManyRows"], known)
+@pytest.mark.parametrize(
+    ("name", "when"), [("SubsamplesManyRows", "n > 100"), ("SparseFitUncentred", "k <= 2")]
+)
+def test_deviation_that_only_a_longer_run_shows_is_not_stale(name, when):
+    report = quick(FAULTY[name], {"check": "variance.values", "when": when, "reason": "known"})
     assert report.ok
     assert report.known[0].state == "unseen"
 

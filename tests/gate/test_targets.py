@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 
 import pca_conformance
+from pca_conformance.config import Config
+from pca_conformance.runner import Runner
+from pca_conformance.targets import resolve
 from pca_reference import PCA
 from running import FUNCTION
 from zoo import FAULTY, SOUND
@@ -205,3 +208,27 @@ def test_container_may_be_refused_by_some_methods_only():
 
     report = check(NoConversion, expects=["dataframe"])
     assert report["paths.dataframe"].status == "passed", report
+
+
+def test_data_without_a_truth_cannot_run():
+    huge = 1e150 * np.random.default_rng(0).normal(size=(20, 3))
+    with pytest.raises(pca_conformance.CannotRun, match="array: X is too large"):
+        pca_conformance.check(PCA, data=huge, counterexamples=False)
+    with pytest.raises(pca_conformance.CannotRun, match="array: X is too large"):
+        pca_conformance.compare(PCA, PCA, data=huge)
+
+
+def test_error_in_the_gates_own_work_is_not_blamed_on_the_target():
+    def work():
+        raise ValueError("in the plan")
+        yield
+
+    with Runner(resolve("reference", Config()), None) as runner:
+        runner.adapter.greeting()
+        with pytest.raises(ValueError, match="in the plan"):
+            runner.while_loading(work())
+
+
+def test_without_integers_no_batch_holds_any():
+    options = {"profile": "quick", "counterexamples": False, "without": ["integers"]}
+    assert pca_conformance.check(FAULTY["BatchesTakeFirstDtype"], **options).ok

@@ -60,3 +60,12 @@ def test_a_refused_batch_changes_nothing(X, batch, message):
 def test_refuses_underflow_across_single_rows():
     with pytest.raises(ValueError, match="underflows"):
         PCA().partial_fit([[1e-200]]).partial_fit([[2e-200]])
+
+
+@pytest.mark.parametrize("columns", [40, 1000])
+def test_continues_a_wide_fit_that_left_out_only_its_null_component(columns):
+    X = np.random.default_rng(0).normal(size=(15, columns))
+    model = PCA(9).fit(X[:10]).partial_fit(X[10:])
+    assert model.noise_variance_ == pytest.approx(PCA(9).fit(X).noise_variance_, rel=1e-12)
+    model = PCA(9).fit(X[:10]).set_params(n_components=14).partial_fit(X[10:])
+    np.testing.assert_allclose(model.components_, PCA(14).fit(X).components_, atol=1e-11)

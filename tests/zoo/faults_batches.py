@@ -47,3 +47,14 @@ class FitContinuesBatches(Streaming):
 
     def fit(self, X, y=None):
         return super().partial_fit(X) if vars(self).pop("_in_batches", False) else super().fit(X)
+
+
+class ShortBatchesWaitByReference(Streaming):
+    """Until there are more rows than columns, batches wait uncopied in a list."""
+
+    def partial_fit(self, X, y=None):
+        if hasattr(self, "_factor"):
+            return super().partial_fit(X)
+        self._waiting = [*getattr(self, "_waiting", []), X]
+        rows = np.vstack(self._waiting)
+        return super().partial_fit(rows) if len(rows) > rows.shape[1] else self

@@ -99,3 +99,10 @@ class ScoreOfFirstRows(PCA):
 
     def score(self, X, y=None):
         return super().score(X[:1000])
+
+
+class MillionEntriesInFloat32(PCA):
+    """Past a million entries the centred data is held in float32."""
+
+    def _eigenpairs(self, A):
+        return super()._eigenpairs(A.astype(np.float32).astype(float) if A.size > 1e6 else A)

@@ -169,3 +169,46 @@ class JittersFromGlobalState(PCA):
 
     def _decompose(self, X):
         return self._eigenpairs((X - self.mean_) * np.random.normal(1, 1e-8, X.shape))
+
+
+class CachesByFirstAndLastRow(PCA):
+    """The last decomposition is reused if the shape and the outer rows are the same."""
+
+    _cache: ClassVar = {}
+
+    def _decompose(self, X):
+        key = (X.shape, X[[0, -1]].tobytes())
+        if key not in self._cache:
+            self._cache.clear()
+            self._cache[key] = super()._decompose(X)
+        return self._cache[key]
+
+
+class TransformTrustsIdentity(PCA):
+    """The array that fit_transform saw gets the same scores again, even after an edit."""
+
+    _seen = (None, None)
+
+    def fit_transform(self, X, y=None):
+        self._seen = X, super().fit_transform(X)
+        return self._seen[1].copy()
+
+    def transform(self, X):
+        return self._seen[1].copy() if X is self._seen[0] else super().transform(X)
+
+
+class Float32RowsRoundTheModel(PCA):
+    """Transforming float32 rows rounds the components for good."""
+
+    def transform(self, X):
+        if getattr(X, "dtype", None) == np.float32:
+            self.components_ = self.components_.astype(np.float32).astype(float)
+        return super().transform(X)
+
+
+class RefitKeepsMleCount(PCA):
+    """The count that 'mle' chose is kept for later data with as many columns."""
+
+    def _mle_count(self, variances):
+        counts = vars(self).setdefault("_counts", {})
+        return counts.setdefault(len(variances), super()._mle_count(variances))

@@ -127,9 +127,9 @@ def batched(*batches):
     return after(lambda model: [model.partial_fit(each.copy()) for each in batches][-1], FIT)
 
 
-def through_one_buffer(model):
-    buffer = np.empty((10, 6))
-    for batch in np.split(X, 3):
+def through_one_buffer(model, rows=10):
+    buffer = np.empty((rows, 6))
+    for batch in np.split(X, len(X) // rows):
         buffer[:] = batch
         model.partial_fit(buffer)
     return model
@@ -154,6 +154,18 @@ def with_input_edited(model):
     data = X.copy()
     model.fit(data)
     data += 1
+    return model
+
+
+def edited_and_transformed(model):
+    data = X.copy()
+    model.fit_transform(data)
+    data += 1
+    return model.transform(data) @ model.components_
+
+
+def after_float32_rows(model):
+    model.fit(X.copy()).transform(NEW.astype(np.float32))
     return model
 
 
@@ -272,6 +284,19 @@ WITNESSES = {
     "many batches": batched(X, *np.split(gaussian(260, 6), 260)),
     "long batches": batched(gaussian(50_000, 2), gaussian(50_000, 2, seed=1)),
     "fit after batches": after(lambda m: m.partial_fit(OTHER.copy()).fit(X.copy())),
+    "short batches in one buffer": after(lambda m: through_one_buffer(m, 3)),
+    "COO": fitted(scipy.sparse.coo_array(([1.0, 2, 5, 1], ([0, 0, 1, 3], [0, 0, 1, 1]))), FIT),
+    "square CSC": fitted(scipy.sparse.csc_array(SPARSE[:6]), FIT, n_components=2),
+    "mixed DataFrame": fitted(FRAME.astype({"f": int})),
+    "column-major view": after(lambda m: m.fit(np.asfortranarray(X)[::2])),
+    "uint32": fitted(BYTES.astype(np.uint32)),
+    "a million entries": fitted(gaussian(250_001, 4), SPECTRUM),
+    "similar data": after(lambda m: m.fit(X.copy()).fit(np.r_[X[:9], OTHER[:1], X[10:]])),
+    "edited after fit_transform": value(edited_and_transformed),
+    "after float32 rows": after(after_float32_rows),
+    "refitted by mle": after(
+        lambda m: m.fit(SPIKED**3).fit(SPIKED + 1), SPECTRUM, n_components="mle"
+    ),
     "CSR": fitted(scipy.sparse.csr_array(SPARSE)),
     "CSC": fitted(scipy.sparse.csc_array(SPARSE), rows=NEW),
     "DataFrame": fitted(FRAME),

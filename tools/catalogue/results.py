@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from pca_conformance.conventions import Conventions
+from pca_conformance.files import pretty_json
 from pca_conformance.libraries import libraries
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -31,7 +32,7 @@ def _file(library: str) -> Path:
 
 
 def store(library: str, results: dict[str, Result]) -> None:
-    _file(library).write_bytes(msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n")
+    _file(library).write_bytes(pretty_json(results))
 
 
 def load() -> dict[str, Result]:

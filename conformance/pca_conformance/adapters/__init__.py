@@ -20,9 +20,6 @@ class Adapter(Protocol):
     ) -> Iterator[tuple[Problem, Observation]]:
         """Answers, in order. `wanted` is asked again about waiting problems after a crash."""
 
-    def reset(self) -> None:
-        """Forget the problems under way, after a run was left early."""
-
     def close(self) -> None: ...
 
 

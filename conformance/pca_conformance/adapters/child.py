@@ -49,10 +49,13 @@ class Child:
     def send(self, *messages: Any) -> None:
         self.outbox.put(msgspec.json.Encoder().encode_lines(messages))
 
-    def receive(self, key: str, seconds: float, pastime: Iterator[object]) -> dict[str, Any]:
-        """The next JSON object with this key; all else is printing. Raises TimeoutError, Ended."""
-        while self.inbox.empty() and next(pastime, self) is not self:
+    def pass_time(self, work: Iterator[object]) -> None:
+        """Advance `work` a step at a time until a line is waiting."""
+        while self.inbox.empty() and next(work, self) is not self:
             pass
+
+    def receive(self, key: str, seconds: float) -> dict[str, Any]:
+        """The next JSON object with this key; all else is printing. Raises TimeoutError, Ended."""
         deadline, exited = time.monotonic() + seconds, False
         while time.monotonic() < deadline:
             try:

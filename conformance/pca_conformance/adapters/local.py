@@ -38,9 +38,6 @@ class LocalAdapter:
             (reply,) = self.driver.run([request_fields(problem)])
             yield problem, observation(reply)
 
-    def reset(self) -> None:
-        """Nothing is ever under way."""
-
     def close(self) -> None:
         np.random.set_state(self.random_states[0])
         random.setstate(self.random_states[1])

@@ -47,9 +47,10 @@ class RemoteAdapter:
         if self.greeted:
             return self.greeted
         child = self.child or self._start()
+        child.pass_time(self.pastime)
         seconds = max(self.timeout or DEFAULT_TIMEOUT, _LEAST_START_SECONDS)
         try:
-            greeting = msgspec.convert(child.receive("protocol", seconds, self.pastime), Greeting)
+            greeting = msgspec.convert(child.receive("protocol", seconds), Greeting)
         except TimeoutError:
             reason = f"no greeting in {seconds:g} s (is the output flushed?){child.last_words()}"
             raise self._cannot_load(reason) from None
@@ -96,7 +97,7 @@ class RemoteAdapter:
                 break
 
     def close(self) -> None:
-        self.reset()
+        self._stop()
         self.scratch.cleanup()
 
     def _find_culprit(
@@ -128,11 +129,12 @@ class RemoteAdapter:
 
     def _receive(self, id: int, under_way: list[Problem]) -> Observation:
         assert self.child
+        self.child.pass_time(self.pastime)
         # The default allows for the size of the matrix; a given timeout is taken as it is.
         work = max(problem.X.size * max(problem.X.shape[1], 100) for problem in under_way)
         seconds = self.timeout or DEFAULT_TIMEOUT * min(1 + work / 2e6, 10)
         try:
-            reply = msgspec.convert(self.child.receive("id", seconds, self.pastime), Reply)
+            reply = msgspec.convert(self.child.receive("id", seconds), Reply)
             if reply.id != id:
                 raise ValueError(f"the reply to request {id} has id {reply.id}")
             outputs = {name: array.array() for name, array in reply.outputs.items()}
@@ -144,7 +146,7 @@ class RemoteAdapter:
         except (ValueError, OSError, msgspec.ValidationError) as error:
             message = printable(f"the reply breaks the protocol: {error}")
             failure = Observation(error=message, fatal="died")
-        self.reset()
+        self._stop()
         return failure
 
     def _start(self) -> Child:
@@ -163,7 +165,7 @@ class RemoteAdapter:
             raise self._cannot_load(f"its parameters must be JSON values: {error}") from None
         return self.child
 
-    def reset(self) -> None:
+    def _stop(self) -> None:
         if self.child:
             self.child.close()
         self.child = self.greeted = None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD, Bounds
+from pca_conformance.bounds import Bounds
 from pca_conformance.checks.measure import Measure, aligned, column_norms, entries, worst_of
 from pca_conformance.checks.registry import check
 from pca_conformance.problem import Array
@@ -64,7 +64,7 @@ def subspace_distance(V: Array, eigenvectors: Array, bounds: Bounds) -> Measure:
     given = len(eigenvectors)
     # One more column stands for all that the given eigenvectors leave out.
     distances = np.abs(variances[: len(V), None] - variances[: given + 1])
-    apart = distances > 4 * THRESHOLD * bounds.residual
+    apart = distances > bounds.tie
     outside = column_norms((coordinates * apart[:, :given]).T)
     if given < len(variances):
         beyond = column_norms((V - coordinates @ eigenvectors).T)

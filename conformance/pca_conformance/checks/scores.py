@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD
 from pca_conformance.checks.measure import Measure, aligned, columns, entries, worse
 from pca_conformance.checks.registry import check
 from pca_conformance.problem import Array
@@ -79,7 +78,7 @@ def true_scores(trial: Trial, output: str) -> Measure | None:
     padded = np.concatenate([[np.inf], truth.variances, [-np.inf]])
     steps = padded[:-1] - padded[1:]
     gaps = np.minimum(steps[:k], steps[1 : k + 1])
-    (apart,) = (gaps > 4 * THRESHOLD * bounds.residual).nonzero()
+    (apart,) = (gaps > bounds.tie).nonzero()
     if not apart.size:
         return None
     got = trial.unwhitened(output)[:, apart]

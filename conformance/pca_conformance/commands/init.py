@@ -47,7 +47,7 @@ def run(options: Namespace) -> int:
         raise CannotRun(f"{path} already has '{name}'. Edit it there, or choose a --name.")
     target = resolve(options.target, config, **given)
     # As it will run from now on: in the configuration's folder.
-    table = _probed(replace(target, folder=path.parent), options.timeout)
+    table = _probed(replace(target, folder=path.parent), options.timeout or config.settings.timeout)
     if options.known:
         table["known"] = _todays_failures(options, config.path, given | table)
     if not existing:

@@ -6,6 +6,7 @@ import msgspec
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, Request
 from pca_conformance.comparing.comparison import Comparison
 from pca_conformance.counterexamples import Counterexample
+from pca_conformance.files import pretty_json
 from pca_conformance.report import Report
 
 FORMATS: dict[str, tuple[Any, ...]] = {
@@ -20,7 +21,7 @@ def schema(format: str) -> str:
     choices, definitions = msgspec.json.schema_components(FORMATS[format])
     dialect = "https://json-schema.org/draft/2020-12/schema"
     document = {"$schema": dialect, "anyOf": choices, "$defs": definitions}
-    return msgspec.json.format(msgspec.json.encode(document), indent=1).decode()
+    return pretty_json(document).decode().rstrip()
 
 
 def run(options: Namespace) -> int:

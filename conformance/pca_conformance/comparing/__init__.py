@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from pca_cases.stored import load_case
 from pca_conformance.comparing.comparison import Comparison
@@ -14,14 +14,13 @@ from pca_conformance.comparing.live import live_result
 from pca_conformance.comparing.saved import is_saved, saved_result
 from pca_conformance.comparing.sides import PLOTTED_ROWS, PLOTTED_VARIANCES, side_of
 from pca_conformance.config import load_config
+from pca_conformance.conventions import Conventions
 from pca_conformance.errors import CannotRun
-from pca_conformance.lanes import cores
-from pca_conformance.plan.own import LARGE_CELLS, as_dataset
-from pca_conformance.problem import Problem
+from pca_conformance.plan.own import LARGE_CELLS
+from pca_conformance.problem import Array, Problem
 from pca_conformance.runner import Runner
 from pca_conformance.targets import resolve
 from pca_conformance.text import printable
-from pca_conformance.truth import Truth
 
 # Not probing these spares each target some fits and the import of pandas.
 _UNUSED = ["fraction", "mle", "ddof", "sparse", "dataframe", "pickle", "partial_fit", "set_params"]
@@ -42,6 +41,7 @@ def compare(
     if len(targets) < 2:
         raise CannotRun("Name two or more targets; `reference` is always available.")
     configuration = load_config(Path(config) if config else None)
+    timeout = timeout or configuration.settings.timeout
     with ExitStack() as stack:
         # All targets load while the data is read and the truth computed.
         resolved = [
@@ -51,11 +51,7 @@ def compare(
         runners = [
             stack.enter_context(Runner(each, timeout, False)) if each else None for each in resolved
         ]
-        if data is None:
-            X, summary = load_case("article.worked").X.copy(), "article.worked: 6 rows x 3 columns"
-        else:
-            dataset = as_dataset(data)
-            X, summary = dataset.X, dataset.summary
+        X, name, summary = _matrix(data)
         if n_components is not None and not 1 <= n_components <= min(len(X) - 1, X.shape[1]):
             raise CannotRun(
                 f"The number of components must be from 1 to {min(len(X) - 1, X.shape[1])}."
@@ -63,10 +59,9 @@ def compare(
         parts = ("scores", "held", "row", "fit_transform") if X.size <= LARGE_CELLS else ("held",)
         # At most half the rows, so that their mean and spread are not those of the whole.
         first_rows = X[: min(PLOTTED_ROWS, len(X) // 2)].copy()
-        problem = Problem(X, first_rows, n_components, whiten, parts=parts)
-        # BLAS threads wait for each other, so none may share a core with a loading target.
-        with threadpool_limits(max(cores() - 1, 1), "blas"):
-            truth = Truth(X)
+        problem = Problem(X, first_rows, n_components, whiten, parts=parts, origin=name)
+        with _one_core_spare():
+            truth = Conventions().truth(problem)
         if not truth.spread:
             raise CannotRun("The data has no variance to analyse.")
         names = _distinct(
@@ -90,6 +85,24 @@ def compare(
         sides=[side_of(result) for result in results],
         differences=[each for other in others for each in differences(base, other)],
     )
+
+
+def _matrix(data: Any) -> tuple[Array, str, str]:
+    """X, its name, and what was read."""
+    if data is None:
+        case = load_case("article.worked")
+        return case.X.copy(), case.id, f"{case.id}: 6 rows x 3 columns"
+    from pca_conformance.data.sources import as_dataset
+
+    dataset = as_dataset(data)
+    return dataset.X, dataset.name, dataset.summary
+
+
+def _one_core_spare() -> Any:
+    """BLAS threads wait for each other, so none should share a core with a loading target."""
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = min((pool["num_threads"] for pool in blas.info()), default=1)
+    return blas.limit(limits=max(threads - 1, 1))
 
 
 def _distinct(given: list[Any]) -> list[str]:

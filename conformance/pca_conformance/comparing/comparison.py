@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from pca_conformance.conventions import Conventions
+from pca_conformance.files import pretty_json
 
 Kind = Literal[
     "orientation", "order", "divisor", "ratios", "centring", "standardising", "whitening",
@@ -86,4 +86,4 @@ class Comparison(Struct, kw_only=True):
     __repr__ = __str__
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+        return pretty_json(self)

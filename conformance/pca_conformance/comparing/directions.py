@@ -16,7 +16,7 @@ class Directions:
         one, other = (_unit_rows(trial, source)[:k] for trial in (a, b))
         cosines = np.einsum("ij,ij->i", one, other)
         self.distances: Array = np.abs(one * np.sign(cosines)[:, None] - other).max(axis=1)
-        # The same rule as for components.subspace: a smaller gap leaves the basis open.
+        # Bounds.tie without a declared accuracy, whose effect is listed as approximation.
         ties = -np.diff(variances) <= 4 * THRESHOLD * max(a.bounds.dl, b.bounds.dl)
         clusters = np.concatenate([[0], np.cumsum(~ties)])
         free = np.bincount(clusters)[clusters[:k]] > 1

@@ -12,7 +12,7 @@ from pca_conformance.judge import measure
 from pca_conformance.problem import Array, Problem
 from pca_conformance.trial import EPS32, EPS64, Trial
 from pca_conformance.truth import Truth
-from pca_conformance.worker.arrays import arranged, element_strides
+from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
 

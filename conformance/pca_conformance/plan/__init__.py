@@ -17,7 +17,8 @@ _DRAWN_CHUNKS = {"quick": 0, "standard": 1, "thorough": 160}
 class Plan:
     """The user's own problems, stored cases, fixed corners, then what Hypothesis draws.
 
-    Only the last part depends on the seed, so a fault in a corner is found on every seed.
+    Outside the quick profile only the last part depends on the seed, so a fault in a corner is
+    found on every seed.
     """
 
     def __init__(self, profile: Profile, seed: int, own: Sequence[Problem] = ()) -> None:

@@ -1,6 +1,7 @@
 """The corners where real faults sit, covered by construction."""
 
 import random
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -47,6 +48,7 @@ _QUICK_SETTINGS = [
     (["very_tall"], ["all"], False, ("scores", "held", "model")),
     (["tall", "wide"], ["count"] * 4 + ["fraction", "narrow_fraction", "mle"], True, PARTS),
 ]
+_SPECIAL = ((11, 2, None), (6, 6, None), (7, 3, None), (12, 5, 1))
 # Solvers are chosen by the aspect, so a fault may need both an extreme one and a hard matrix.
 _ELONGATED = ((1030, 12), (310, 3), (7, 90))
 _HARD: list[dict[str, Any]] = [
@@ -66,8 +68,8 @@ _TWINS = {"quick": 1, "standard": 6, "thorough": 100}
 def drafts(profile: Profile, seed: int) -> Iterator[Draft]:
     """Small problems come first, so that a target that hangs on large ones is still judged."""
     yield from _one_at_a_time(profile, seed)
-    pick = random.Random(1).choice
-    for _ in range(_MIXED[profile]):
+    for turn in range(_MIXED[profile]):
+        pick = _picker("mixed", turn)
         yield with_options(pick, pick_recipe(pick))
     if profile != "quick":
         yield from _cuts()
@@ -77,6 +79,15 @@ def drafts(profile: Profile, seed: int) -> Iterator[Draft]:
     yield from sizes.drafts(profile)
 
 
+def _picker(*name: object) -> Pick:
+    """A generator for each problem, so that a new one leaves the others as they are."""
+    return random.Random(str(name)).choice
+
+
+def _seed(*name: object) -> int:
+    return zlib.crc32(str(name).encode()) % 100
+
+
 def _ordinary(pick: Pick, **ingredients: Any) -> Recipe:
     return pick_recipe(pick, **(_ORDINARY | ingredients))
 
@@ -84,9 +95,8 @@ def _ordinary(pick: Pick, **ingredients: Any) -> Recipe:
 def _one_at_a_time(profile: Profile, seed: int) -> Iterator[Draft]:
     settings = _QUICK_SETTINGS if profile == "quick" else _SETTINGS
     for (shapes, choices, whiten, parts), change in product(settings, _ONE_AT_A_TIME):
-        # A generator for each, so that a new family leaves the other problems as they are. The
-        # quick profile has no drawn part, so there the seed varies them.
-        pick = random.Random(f"{seed if profile == 'quick' else 0}{shapes}{choices}{change}").choice
+        # The quick profile has no drawn part, so there the seed varies these.
+        pick = _picker(seed if profile == "quick" else 0, shapes, choices, change)
         draft = with_options(pick, _ordinary(pick, **{"shapes": shapes} | change), choices)
         yield replace(draft, whiten=whiten, parts=parts)
 
@@ -101,11 +111,11 @@ def _cuts() -> Iterator[Draft]:
 
 
 def _special_cases(profile: Profile) -> Iterator[Draft]:
-    """Each family with the shapes and the k for which code has closed forms and shortcuts."""
-    for seed, (family, (n, p)) in enumerate(product(FAMILIES, ((11, 2), (6, 6), (7, 3)))):
-        yield Draft(Recipe(n, p, family, seed=seed), parts=())
-    for seed, family in enumerate(FAMILIES):
-        yield Draft(Recipe(12, 5, family, seed=seed), 1, parts=())
+    """Each family and layout with the shapes and the k for which code has shortcuts."""
+    for family, (n, p, k) in product(FAMILIES, _SPECIAL):
+        yield Draft(Recipe(n, p, family, seed=_seed(family, n)), k, parts=())
+    for layout, (n, p, k) in product(list(LAYOUTS)[1:], _SPECIAL[:2]):
+        yield Draft(Recipe(n, p, offset=1.0, layout=layout), k, parts=())
     for seed in range(6):
         yield Draft(Recipe(9, 2 + seed % 2, "nearly_aligned", seed=seed), parts=())
         yield Draft(Recipe(25 + 9 * seed, 5 + seed, spectrum="spiked"), "mle", parts=())
@@ -118,8 +128,8 @@ def _special_cases(profile: Profile) -> Iterator[Draft]:
 
 
 def _elongated() -> Iterator[Draft]:
-    for seed, ((n, p), change) in enumerate(product(_ELONGATED, _HARD)):
-        yield Draft(replace(Recipe(n, p, offset=1.0, seed=seed), **change), parts=())
+    for (n, p), change in product(_ELONGATED, _HARD):
+        yield Draft(replace(Recipe(n, p, offset=1.0, seed=_seed(change)), **change), parts=())
 
 
 def _pairs(profile: Profile) -> Iterator[Draft]:
@@ -127,9 +137,10 @@ def _pairs(profile: Profile) -> Iterator[Draft]:
     for check in CHECKS.values():
         if not check.twin:
             continue
-        pick, choices = random.Random(check.id).choice, check.twin.choices
+        choices = check.twin.choices
         parts = _TWIN_PARTS.get(check.id.partition(".")[0], ("held",))
         for turn in range(_TWINS[profile] * check.twin.weight):
+            pick = _picker(check.id, turn)
             ingredients: dict[str, Any] = dict(check.twin.ingredients)
             if turn < 2:
                 ingredients = _ORDINARY | {"shapes": ["very_tall"]} | ingredients

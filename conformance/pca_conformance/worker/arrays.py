@@ -2,65 +2,25 @@
 
 import binascii
 import contextlib
-import mmap
 import os
 import tempfile
-import weakref
 from typing import Any, Dict, Optional, Sequence
 
 import numpy as np
+
+from .copies import FileView, arranged, element_strides
 
 _FILE_BYTES = 1 << 15
 _MAPPED_BYTES = 1 << 24
 _CODES = "f2 f4 f8 c8 c16 i1 i2 i4 i8 u1 u2 u4 u8 b1"
 DTYPES = {dtype.name: dtype for dtype in (np.dtype("<" + code) for code in _CODES.split())}
-_NAMES = {dtype: name for name, dtype in DTYPES.items()}
-
-
-class _Mapping(mmap.mmap):
-    """A private view of a file, of which only the pages that are written to get copied."""
-
-    descriptor: int
-
-    @classmethod
-    def array(cls, descriptor: int, shape: Sequence[int], dtype: Any) -> Any:
-        memory = cls(descriptor, 0, access=mmap.ACCESS_COPY)
-        memory.descriptor = os.dup(descriptor)
-        weakref.finalize(memory, os.close, memory.descriptor)
-        return np.ndarray(shape, dtype, memory)
-
-
-def element_strides(array: Any) -> Sequence[int]:
-    return [stride // array.itemsize for stride in array.strides]
-
-
-def arranged(values: Any, strides: Sequence[int], writeable: bool) -> Any:
-    """A fresh copy of `values` with the given strides, counted in elements."""
-    reaches = [(length - 1) * stride for length, stride in zip(values.shape, strides)]
-    memory = np.zeros(sum(map(abs, reaches)) + 1, values.dtype)
-    start = -sum(reach for reach in reaches if reach < 0)
-    size = values.itemsize
-    array = np.ndarray(
-        values.shape, values.dtype, memory, start * size, [s * size for s in strides]
-    )
-    array[...] = values
-    array.flags.writeable = writeable
-    return array
-
-
-def clone(array: Any) -> Any:
-    """A copy with the same layout. An array from `decode` must not have been written to."""
-    if isinstance(array.base, _Mapping):
-        return _Mapping.array(array.base.descriptor, array.shape, array.dtype)
-    if array.flags.carray:
-        return array.copy()
-    return arranged(array, element_strides(array), array.flags.writeable)
+DTYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
 def encode(array: Any, folder: Optional[str] = None, layout: bool = False) -> Dict[str, Any]:
     """Little-endian, row-major bytes in base64, or in a file if large and `folder` is given."""
-    values = array if array.dtype in _NAMES else array.astype(array.dtype.newbyteorder("<"))
-    encoded: Dict[str, Any] = {"dtype": _NAMES[values.dtype], "shape": array.shape}
+    values = array if array.dtype in DTYPE_NAMES else array.astype(array.dtype.newbyteorder("<"))
+    encoded: Dict[str, Any] = {"dtype": DTYPE_NAMES[values.dtype], "shape": array.shape}
     if folder and values.nbytes > _FILE_BYTES:
         handle, encoded["file"] = tempfile.mkstemp(dir=folder)
         with os.fdopen(handle, "wb") as file:
@@ -89,7 +49,7 @@ def _read(path: str, shape: Sequence[int], dtype: Any) -> Any:
     with open(path, "rb") as file:
         size = os.path.getsize(path)
         if size > _MAPPED_BYTES and size == np.prod(shape, dtype=np.int64) * dtype.itemsize:
-            values = _Mapping.array(file.fileno(), shape, dtype)
+            values = FileView.array(file.fileno(), shape, dtype)
         else:
             values = np.fromfile(file, dtype).reshape(shape)
     # Windows will not remove a mapped file; it then goes with its folder.
@@ -103,6 +63,6 @@ def plain(value: Any) -> Any:
     if hasattr(value, "toarray"):
         value = value.toarray()
     array = np.asarray(value)
-    if array.dtype in _NAMES:
+    if array.dtype in DTYPE_NAMES:
         return array.copy()
     return array.astype(np.complex128 if array.dtype.kind == "c" else np.float64)

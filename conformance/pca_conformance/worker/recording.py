@@ -4,7 +4,8 @@ from typing import Any, Callable, Dict, List, Tuple
 
 import numpy as np
 
-from .arrays import clone, plain
+from .arrays import plain
+from .copies import clone
 from .names import ATTRIBUTES
 from .subject import Subject
 
