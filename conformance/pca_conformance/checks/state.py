@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from pca_cases.recipes import Recipe
 from pca_conformance.checks.measure import HOLDS, Measure, violated
 from pca_conformance.checks.paths import by_route
 from pca_conformance.checks.registry import Twin, check, paired
@@ -40,7 +41,11 @@ def results_stable(trial: Trial) -> Measure | None:
 @paired(
     "state.refit",
     Twin(
-        partial(by_route, "refit"), ("fraction", "all", "few", "mle", "fraction"), _EASY, weight=2
+        partial(by_route, "refit"),
+        ("fraction", "all", "few"),
+        _EASY,
+        weight=2,
+        examples=((Recipe(40, 8, spectrum="spiked"), "mle", 0),),
     ),
     causes="A cache or a running sum outlives the fit, or fit overwrites n_components.",
     feature="refit",

@@ -43,6 +43,8 @@ def reversed_order(trial: Trial, check: str) -> bool:
     other = "ascending" if trial.conventions.order == "descending" else "descending"
     if convention("components.residual", order=other)(trial, check):
         return True
+    if _passes("variance.values", trial):
+        return False  # In a tie the smallest are also the largest.
     truth = trial.truth
     tails = (truth.variances[:count][::-1][: trial.k] for count in (truth.most, truth.p))
     return any(_variances_are(trial, tail) for tail in tails) and trial.k < truth.p
@@ -165,7 +167,8 @@ def model_whitened(trial: Trial, check: str) -> bool:
 def unconverged(trial: Trial, check: str) -> bool:
     """The first wrong variance is a Ritz value: too low, and about the variance along its vector.
 
-    That vector is no eigenvector, and the shortfall is small unless the next variance is near.
+    That vector is no eigenvector, and the shortfall is small unless the next variance is near. No
+    Ritz value lies far below the least true variance.
     """
     if not {"components", "variances"} <= trial.answer.keys():
         return False
@@ -178,6 +181,7 @@ def unconverged(trial: Trial, check: str) -> bool:
     nearness = truth.variances[i + 1 : i + 2].sum() / variance
     return bool(
         slack < shortfall <= 0.4 * nearness**4 * variance
+        and trial["variances"].min() >= truth.variances[-1] / 2 - slack
         and abs(v @ v - 1) <= THRESHOLD * trial.bounds.dv
         and 0.02 * shortfall <= variance - along <= 1.5 * shortfall
         and np.linalg.norm(product - along * v) > slack

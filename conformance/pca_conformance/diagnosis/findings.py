@@ -117,6 +117,8 @@ class Diagnosis:
         derived = twin.derive(problem) if twin else problem
         # A twin that is merely other data is cured itself; one on another path, via its original.
         is_plain = derived.route == "fit" and derived.ddof is None
+        if twin and is_plain and not self._failing(replace(derived, pair=None), symptom):
+            return False  # It fails only after its original, so any change would seem to cure it.
         verdicts = self.runner.judge(cause.cure(derived if is_plain else problem))
         relevant = verdicts[:1] if is_plain else verdicts
         found = relevant[0].measures.get(symptom) if relevant else None
