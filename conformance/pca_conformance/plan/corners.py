@@ -56,6 +56,7 @@ _HARD: list[dict[str, Any]] = [
     *({"spectrum": spectrum} for spectrum in ("graded", "steep", "tied", "deficient")),
     *({"dtype": dtype} for dtype in ("float32", "int32", "uint8")),
     {"dtype": "float32", "offset": 1e3},
+    {"offset": 1e3},
     {"offset": 1e7},
     {"scale": 1e-12},
     {"layout": "F"},
