@@ -5,7 +5,7 @@ any offset, so the shift, the mean of what is left, is summed from small numbers
 centres to exact zeros.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -33,17 +33,18 @@ def rough_mean(X: Data) -> Array:
     return first + total / len(sample)
 
 
-def scatter_about(
-    X: Data, origin: Array, linear_map: Callable[[Array], Array] = np.asarray
-) -> tuple[Array, Array]:
-    """The mean d of Y = linear_map(X - origin), and Y'Y - n d d', a block of rows at a time.
+def scatter_about(X: Data, origin: Array, turn: Array | None = None) -> tuple[Array, Array]:
+    """The mean d of Y = (X - origin) turn', and Y'Y - n d d', a block of rows at a time.
 
     With the origin near the mean, d is so small that little cancels.
     """
     n, p = X.shape
     S, sums = np.zeros((p, p)), np.zeros(p)
-    for rows in row_blocks(X, min_rows=min(4096, max(n // 12, 256))):
-        Y = linear_map(minus(X[rows], origin))
+    # Tall blocks multiply faster; together they take a quarter of the input's memory at most.
+    affordable = n * X.itemsize // (32 if turn is None else 96)
+    for rows in row_blocks(X, min_rows=min(4096, max(affordable, 256))):
+        Y = minus(X[rows], origin)
+        Y = Y if turn is None else (turn @ Y.T).T
         S += Y.T @ Y
         sums += column_sums(Y)
         del Y  # Or two blocks would be held at once.

@@ -27,7 +27,7 @@ def mean_and_root(X: Data, sample_mean: Array, sample_root: Array) -> tuple[Arra
     if s[-1] < 1e-12 * s[0]:
         return None
     turn, back = Vt / units, Vt * units
-    shift, products = scatter_about(X, sample_mean, lambda Y: (turn @ Y.T).T)
+    shift, products = scatter_about(X, sample_mean, turn)
     # Lengths before the shift was taken out, so that a large shift is refused too.
     lengths = np.sqrt(products.diagonal() + len(X) * shift**2)
     cosines = products / np.outer(lengths, lengths)
