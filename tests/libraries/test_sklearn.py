@@ -12,8 +12,9 @@ def test_generated_matrices_find_its_faults():
     report = check("sklearn.decomposition:PCA", counterexamples=False, shrink=False)
     assert not report.ok
     assert not report.known
-    causes = {finding.cause for finding in report.findings}
-    assert {"covariance-before-centring", "whitened-model", "unconverged"} <= causes
+    causes = [finding.cause for finding in report.findings]
+    for cause in ("covariance-before-centring", "whitened-model", "unconverged"):
+        assert causes.count(cause) == 1
 
 
 class WrongDivisor(PCA):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice, product
 
+from pca_conformance.bounds import THRESHOLD
 from pca_conformance.checks import CHECKS
 from pca_conformance.conditions import ALWAYS, holds
 from pca_conformance.diagnosis.causes import CAUSES, Cause
@@ -64,6 +65,9 @@ class Grouping:
         if not cause:
             kinds = {_kind(each) for each in (*group.members, *failures)}
             return len(kinds) == 1 and all(kinds)
+        # Where a fault sets in gradually, its faintest failures lie just outside its condition.
+        if all(each.ratios.keys() <= set(group.checks) and _is_faint(each) for each in failures):
+            return True
         condition = self.condition(group.members, group.checks[0] if group.checks else group.root)
         alike = sum(holds(condition, each.facts) for each in failures)
         return alike >= 0.8 * len(failures) or all(map(_in_twin, failures))
@@ -156,6 +160,10 @@ def _same_cause(
         if each in own or (not each.causes & rivals and holds(condition, each.facts))
     ]
     return near if len(own) >= len(near) / 4 else [each for each in near if each in own]
+
+
+def _is_faint(failure: Failure) -> bool:
+    return max(failure.ratios.values()) < 10 * THRESHOLD
 
 
 def _in_twin(failure: Failure) -> bool:
