@@ -1,10 +1,13 @@
 """The gate against the zoo: every fault caught and rightly diagnosed, no sound PCA failed."""
 
+from functools import cache
+
 import pytest
 
 from pca_conformance import check
 from pca_conformance.checks import CHECKS
 from pca_conformance.config import Config
+from pca_conformance.conventions import Conventions
 from pca_conformance.plan import Plan
 from pca_conformance.runner import Runner
 from pca_conformance.targets import resolve
@@ -99,19 +102,40 @@ FAULT_FOR = {
 }
 
 
+@cache
+def prepared(profile):
+    return {problem: Conventions().truth(problem) for _, problem in Plan(profile, 0).problems()}
+
+
+@pytest.fixture
+def built_once(monkeypatch):
+    """Every class of the zoo meets the same problems, so they and their truths are shared."""
+
+    def problems(plan, shard=None):
+        return enumerate(truths["standard" if plan.chunks else "quick"])
+
+    def prepare(runner, index, problem):
+        truth = truths["standard"].get(problem) or truths["quick"].get(problem)
+        return index, problem, truth or Conventions().truth(problem)
+
+    truths = {profile: prepared(profile) for profile in ("quick", "standard")}
+    monkeypatch.setattr(Plan, "problems", problems)
+    monkeypatch.setattr(Runner, "prepare", prepare)
+
+
 def judged(name, cls, profile):
     return check(cls, profile=profile, counterexamples=False, shrink=False, **declarations(name))
 
 
 @pytest.mark.parametrize("name", SOUND)
-def test_sound_implementation_conforms(name):
+def test_sound_implementation_conforms(name, built_once):
     report = judged(name, SOUND[name], "standard")
     assert report.verdict == "conforming", report
     assert report.problems >= 1000
 
 
 @pytest.mark.parametrize("name", FAULTY)
-def test_fault_is_caught_and_no_wrong_cause_is_named(name):
+def test_fault_is_caught_and_no_wrong_cause_is_named(name, built_once):
     # The quick profile first, to save time; the benchmark runs the standard one on all.
     report = judged(name, FAULTY[name], "quick")
     cause = getattr(FAULTY[name], "cause", None)
