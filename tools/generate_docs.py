@@ -30,7 +30,7 @@ def checks_page() -> str:
 
 
 def pages() -> dict[Path, str]:
-    schemas = {DOCS / "schemas" / f"{name}.json": schema(name) + "\n" for name in FORMATS}
+    schemas = {DOCS / "schemas" / f"{name}.json": schema(name) for name in FORMATS}
     return {DOCS / "checks.md": checks_page(), **schemas}
 
 

@@ -18,7 +18,7 @@ from pca_conformance.config import load_config
 from pca_conformance.diagnosis.findings import Diagnosis
 from pca_conformance.errors import CannotRun
 from pca_conformance.judge import Verdict
-from pca_conformance.lanes import Lane, cores
+from pca_conformance.lanes import Lane
 from pca_conformance.plan import Plan
 from pca_conformance.plan.own import own_problems
 from pca_conformance.problem import Problem
@@ -81,13 +81,13 @@ def check(
         own, notes = own_problems(data)
         plan = Plan(run.profile, run.seed, [*saved, *own])
         lane = Lane(resolved, run.timeout, plan, (shard[0] - 1, shard[1]))
-        processes = jobs or (cores() if run.profile == "thorough" else 1)
+        cores = jobs or (_cores() if run.profile == "thorough" else 1)
         large = any(problem.X.size > 1e6 for problem in own)
         with (
             threadpool_limits(None if large else 1, "blas"),
             _progress(len(plan) // shard[1], progress and run.profile != "quick") as advance,
         ):
-            tally = lane.run_on_cores(runner, processes if resolved.live is None else 1, advance)
+            tally = lane.run_on_cores(runner, cores if resolved.live is None else 1, advance)
             budget = min(max(time.monotonic() - started, 1.0), 20.0) if shrink else 0.0
             findings = Diagnosis(runner, resolved, folder, saved).findings(tally, budget)
             is_default = (run.profile, run.seed, shard[1]) == ("standard", 0, 1)
@@ -117,6 +117,10 @@ def check(
         checks=checks,
         points=tally.points,
     )
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _without_containers(target: Target) -> Target:

@@ -33,7 +33,7 @@ class Verdict:
 
 
 def measure(check: Check, trial: Trial) -> Measure | None:
-    if not check.needs <= trial.offered or (check.numerical and not trial.bounds.resolved):
+    if not check.needs <= trial.answer.keys() or (check.numerical and not trial.bounds.resolved):
         return None
     return check.measure(trial)
 

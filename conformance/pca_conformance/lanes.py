@@ -1,6 +1,5 @@
 """Run a share of a plan: in this process, or on every core with a process for each."""
 
-import os
 import pickle
 import signal
 import subprocess
@@ -40,16 +39,16 @@ class Lane:
         tally.limited, tally.abandoned = runner.limited.copy(), runner.abandoned
         return tally
 
-    def run_on_cores(self, runner: Runner, count: int, advance: Callable[[int], object]) -> Tally:
+    def run_on_cores(self, runner: Runner, cores: int, advance: Callable[[int], object]) -> Tally:
         share, shares = self.shard
         own, *others = (
-            replace(self, shard=(share + shares * core, shares * count)) for core in range(count)
+            replace(self, shard=(share + shares * core, shares * cores)) for core in range(cores)
         )
         with ExitStack() as stack:
             processes = [stack.enter_context(_start(lane)) for lane in others]
             for process in processes:
                 stack.callback(process.terminate)
-            tally = own.run(runner, lambda done: advance(done * count))
+            tally = own.run(runner, lambda done: advance(done * cores))
             for process in processes:
                 assert process.stdout
                 result = pickle.loads(process.stdout.read() or pickle.dumps(None))
@@ -57,10 +56,6 @@ class Lane:
                     raise CannotRun(result or "A process of the gate was ended from outside.")
                 tally.merge(result)
         return tally
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _start(lane: Lane) -> subprocess.Popen[bytes]:

@@ -92,13 +92,13 @@ def check_results(
             note = "a known deviation is stale or has spread" if id in stale else ""
         elif tally.known[id]:
             status = "known"
-        elif not tally.decided(id):
+        elif not tally.decided[id]:
             status, note = "skipped", offer.lacks(check) or "decided on no problem"
         worst, passing = (
             finite(ratios[id]) if id in ratios else None
             for ratios in (tally.worst_passing | tally.worst_failing, tally.worst_passing)
         )
-        counts = (tally.decided(id), tally.undecided[id], tally.failed[id], tally.known[id])
+        counts = (tally.decided[id], tally.undecided[id], tally.failed[id], tally.known[id])
         return CheckResult(id, check.statement, status, worst, passing, *counts, note)
 
     return [result(check) for check in CHECKS.values()]

@@ -52,7 +52,7 @@ class Runner:
 
     def __init__(self, target: Target, timeout: float | None, one_thread: bool = True) -> None:
         self.settings = target.settings
-        self.adapter = open_adapter(target, timeout, one_thread)
+        self.adapter = open_adapter(target, timeout or target.timeout, one_thread)
         self.limited: Counter[str] = Counter()
         """Problems not sent, by the condition of a declared limit."""
         self.abandoned = 0

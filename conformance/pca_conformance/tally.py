@@ -36,8 +36,7 @@ class Failure:
 @dataclass
 class Tally:
     problems: int = 0
-    passed: Counter[str] = field(default_factory=Counter)
-    excused: Counter[str] = field(default_factory=Counter)
+    decided: Counter[str] = field(default_factory=Counter)
     undecided: Counter[str] = field(default_factory=Counter)
     failed: Counter[str] = field(default_factory=Counter)
     known: Counter[str] = field(default_factory=Counter)
@@ -59,38 +58,34 @@ class Tally:
         for id, found in verdict.measures.items():
             if (ratio := found.ratio) > THRESHOLD:
                 self.worst_failing[id] = max(self.worst_failing[id], ratio)
-                (self.failed if id in verdict.symptoms else self.excused)[id] += 1
+                self.decided[id] += 1
+                self.failed[id] += id in verdict.symptoms
             elif found.telling:
                 passed.append(id)
                 if ratio >= self.worst_passing[id]:
                     self.worst_passing[id] = ratio
             else:
                 self.undecided[id] += 1
-        self.passed.update(passed)
+        self.decided.update(passed)
         for each, ratio in verdict.known.items():
             self.hits[each] += 1
             self.worst_known[each] = max(self.worst_known[each], ratio)
-        if verdict.absent or verdict.known:
-            self.exercised.update(verdict.absent)
-            self.known.update({each.check for each in verdict.known})
+        self.exercised.update(verdict.absent)
+        self.known.update({each.check for each in verdict.known})
         if len(self.passes) < SAMPLE:
             self.passes.append((verdict.facts, frozenset(passed)))
             self._plot(verdict)
         if any(0 < self.failed[id] <= SAMPLE for id in verdict.symptoms if id in verdict.measures):
             self.failures.append(_failure(verdict))
 
-    def decided(self, id: str) -> int:
-        return self.passed[id] + self.failed[id] + self.excused[id]
-
     def merge(self, other: "Tally") -> None:
         self.problems += other.problems
         self.abandoned += other.abandoned
-        for name, mine in vars(self).items():
-            theirs = getattr(other, name)
-            if isinstance(mine, Counter):
-                mine.update(theirs)
-            elif name.startswith("worst_"):
-                mine.update({key: max(mine[key], ratio) for key, ratio in theirs.items()})
+        for name in ("decided", "undecided", "failed", "known", "hits", "exercised", "limited"):
+            getattr(self, name).update(getattr(other, name))
+        for name in ("worst_failing", "worst_passing", "worst_known"):
+            mine = getattr(self, name)
+            mine.update({key: max(mine[key], ratio) for key, ratio in getattr(other, name).items()})
         self.failures = sorted(self.failures + other.failures, key=lambda failure: failure.index)
         self.passes += other.passes
         self.points = (self.points + other.points)[:SAMPLE]

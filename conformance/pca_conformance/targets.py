@@ -26,6 +26,8 @@ class Target:
     """The parameters and interpreter that were given beside the name."""
     live: Any = None
     """The class or function itself, which then runs in this process."""
+    timeout: float | None = None
+    """The configuration's, for a run that is given none."""
 
 
 def resolve(target: Any, config: Config, **overrides: Any) -> Target:
@@ -55,7 +57,8 @@ def resolve(target: Any, config: Config, **overrides: Any) -> Target:
     if live is None:
         _require_runnable(name, settings, config)
     given: Raw = {key: overrides[key] for key in ("params", "python") if key in overrides}
-    return Target(name, settings, config.folder if configured else Path.cwd(), given, live)
+    folder = config.folder if configured else Path.cwd()
+    return Target(name, settings, folder, given, live, config.settings.timeout)
 
 
 def _name_of(live: Any) -> str:

@@ -43,7 +43,6 @@ class Trial:
             answer = {name: answer[name] for name in answer.keys() & {"mean"}}
         self.answer = {name: answer[name] for name in answer if name not in self.misshapen}
         """The canonical outputs that have the right shape."""
-        self.offered = frozenset(self.answer)
         self.variances = truth.variances[: self.k]
         """The true variances of the kept components."""
 

@@ -135,7 +135,6 @@ class PCA(Estimator):
         variances = eigenvalues[:n] / divisor
         floor = variances[0] * scatter.resolution(rounding_error(n, p))
         k = selection.count(self.n_components, variances, n, floor)
-        discarded = variances[k:]
 
         self.mean_ = mean
         self.scale_ = np.ones(p) if scale is None else scale
@@ -144,7 +143,7 @@ class PCA(Estimator):
         self.explained_variance_ = variances[:k]
         self.explained_variance_ratio_ = variances[:k] / (variances.sum() or 1)
         self.singular_values_ = np.sqrt(eigenvalues[:k])
-        self.noise_variance_ = float(discarded.sum()) / len(discarded) if len(discarded) else 0.0
+        self.noise_variance_ = float(variances[k:].sum()) / max(1, len(variances) - k)
         self._floor, self._varies, self._scaled = floor, varies, self.standardize
 
     def _check_parameters(self, n_features: int, n_samples: int | None) -> None:

@@ -41,13 +41,13 @@ def run(options: Namespace) -> int:
     name = options.name or options.target
     if name != options.target and name in config.raw_targets:
         raise CannotRun(f"{path} already has a target '{name}'.")
-    given = {key: value for key, value in shared.target_options(options).items() if value}
+    given = shared.target_options(options)
     existing = config.raw_targets.get(name, {})
     if existing and given:
         raise CannotRun(f"{path} already has '{name}'. Edit it there, or choose a --name.")
     target = resolve(options.target, config, **given)
     # As it will run from now on: in the configuration's folder.
-    table = _probed(replace(target, folder=path.parent), options.timeout or config.settings.timeout)
+    table = _probed(replace(target, folder=path.parent), options.timeout)
     if options.known:
         table["known"] = _todays_failures(options, config.path, given | table)
     if not existing:

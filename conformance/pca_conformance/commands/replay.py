@@ -17,11 +17,11 @@ from pca_conformance.text import printable
 def run(options: Namespace) -> int:
     saved, problem = counterexamples.load(options.file)
     config = load_config(options.config)
-    given = {key: value for key, value in target_options(options).items() if value}
+    given = target_options(options)
     if not options.target:
         given = _recorded_options(saved, config) | given
     target = resolve(options.target or saved.target, config, **given)
-    with Runner(target, options.timeout or config.settings.timeout) as runner:
+    with Runner(target, options.timeout) as runner:
         verdicts = runner.judge(problem)
     failed = any(verdict.symptoms for verdict in verdicts)
     measures = {id: found for verdict in verdicts for id, found in verdict.measures.items()}

@@ -21,9 +21,9 @@ def schema(format: str) -> str:
     choices, definitions = msgspec.json.schema_components(FORMATS[format])
     dialect = "https://json-schema.org/draft/2020-12/schema"
     document = {"$schema": dialect, "anyOf": choices, "$defs": definitions}
-    return pretty_json(document).decode().rstrip()
+    return pretty_json(document).decode()
 
 
 def run(options: Namespace) -> int:
-    print(schema(options.format))
+    print(schema(options.format), end="")
     return 0

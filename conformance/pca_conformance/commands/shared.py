@@ -20,7 +20,9 @@ def keep_hypothesis_files_out() -> None:
 
 
 def target_options(options: Namespace) -> dict[str, Any]:
-    return {"params": dict(options.param), "python": options.python}
+    """Those that were given."""
+    both = {"params": dict(options.param), "python": options.python}
+    return {key: value for key, value in both.items() if value}
 
 
 def dataset(source: str, options: Namespace) -> Any:

@@ -19,9 +19,8 @@ _SMOKE_TIMEOUT = 15.0
 
 
 def run(options: Namespace) -> int:
-    config = load_config(options.config)
-    target = resolve(options.target, config, **target_options(options))
-    with Runner(target, options.timeout or config.settings.timeout or _SMOKE_TIMEOUT) as runner:
+    target = resolve(options.target, load_config(options.config), **target_options(options))
+    with Runner(target, options.timeout or target.timeout or _SMOKE_TIMEOUT) as runner:
         features = runner.adapter.greeting().features
         print(printable(f"Greeting received. Features: {', '.join(features) or 'none'}."))
         faults = _unknown("feature", features, {*FEATURES, "files", "batches"})

@@ -41,7 +41,6 @@ def compare(
     if len(targets) < 2:
         raise CannotRun("Name two or more targets; `reference` is always available.")
     configuration = load_config(Path(config) if config else None)
-    timeout = timeout or configuration.settings.timeout
     with ExitStack() as stack:
         # All targets load while the data is read and the truth computed.
         resolved = [

@@ -94,9 +94,10 @@ def centred(problem: Problem) -> Problem:
     """Integers start from zero instead, which unsigned ones can hold too."""
     X = problem.X
     if X.dtype.kind == "f":
-        return _with_rows(problem, lambda rows: rows - X.mean(axis=0, dtype=np.float64))
-    most = np.iinfo(X.dtype).max
-    return _with_rows(problem, lambda rows: np.clip(rows - X.min(axis=0), 0, most))
+        mean = X.mean(axis=0, dtype=np.float64)
+        return _with_rows(problem, lambda rows: rows - mean)
+    least, most = X.min(axis=0), np.iinfo(X.dtype).max
+    return _with_rows(problem, lambda rows: np.clip(rows - least, 0, most))
 
 
 def rescaled(problem: Problem) -> Problem:
@@ -127,10 +128,12 @@ def single_precision(trial: Trial, check: str) -> bool:
     X = trial.truth.X
     for name in trial.answer.keys() - {"component_count", "noise_variance"}:
         value = trial[name]
+        if not (value.astype(np.float32) == value).all():
+            continue
         # Whole numbers and short fractions fit float32 by accident; they would fit in 12 bits.
         # So do the few bits that cancellation leaves.
         digits = np.frexp(value[np.abs(value) >= 1e-3 * np.abs(value).max(initial=0)])[0]
-        if (value.astype(np.float32) == value).all() and (digits * 2**12 % 1).any():
+        if (digits * 2**12 % 1).any():
             return not (X.astype(np.float32) == X).all() or name not in ("mean", "reconstruction")
     rounded = X.astype(np.float32)
     if _passes("variance.values", trial) or not np.isfinite(rounded).all():

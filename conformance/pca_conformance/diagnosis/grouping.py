@@ -65,10 +65,11 @@ class Grouping:
         if not cause:
             kinds = {_kind(each) for each in (*group.members, *failures)}
             return len(kinds) == 1 and all(kinds)
+        checks = group.checks
         # Where a fault sets in gradually, its faintest failures lie just outside its condition.
-        if all(each.ratios.keys() <= set(group.checks) and _is_faint(each) for each in failures):
+        if all(each.ratios.keys() <= set(checks) and _is_faint(each) for each in failures):
             return True
-        condition = self.condition(group.members, group.checks[0] if group.checks else group.root)
+        condition = self.condition(group.members, checks[0] if checks else group.root)
         alike = sum(holds(condition, each.facts) for each in failures)
         return alike >= 0.8 * len(failures) or all(map(_in_twin, failures))
 
