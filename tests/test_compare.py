@@ -245,11 +245,12 @@ def test_a_fault_is_not_explained_away(name, options):
     assert [bool(side.fault) for side in comparison.sides] == [False, True], comparison
 
 
-def test_large_data_is_judged_on_the_scores_of_its_first_rows(monkeypatch):
-    monkeypatch.setattr("pca_conformance.comparing.LARGE_CELLS", 10)
+def test_large_data_is_judged_on_the_scores_of_one_fit(monkeypatch):
+    monkeypatch.setattr("pca_conformance.comparing.HUGE_CELLS", 10)
     comparison = compare(PCA, SOUND["AlternatingSigns"], FAULTY["ScoresOffByBillionth"], data=X)
     assert [bool(side.fault) for side in comparison.sides] == [False, False, True]
     assert kinds(comparison) == {"sign", "fault"}
+    assert "Not judged" in str(compare(PCA, PCA, data=X))
 
 
 def test_a_function_that_always_whitens():

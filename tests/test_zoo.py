@@ -27,7 +27,12 @@ CAUSES = {
 }
 # For these an exception is the fault. Any other must show a wrong value, so that a slip in the
 # class cannot pass for the fault that it describes.
-CRASHES = {"CrashesOnOneColumn", "CrashesOnReadOnly", "CrashesWhenSingular"}
+CRASHES = {
+    "CrashesOnOneColumn",
+    "CrashesOnReadOnly",
+    "CrashesWhenSingular",
+    "RefusesShortLastBatch",
+}
 
 
 @cache

@@ -17,13 +17,17 @@ THRESHOLD = 60.0
 
 
 MRRR_LOSS = 200
+# However many terms a sum has, it must keep three digits of the spread...
+_MOST_ERROR = 1e-3
+# ...unless that asks for less than the growth of a small matrix.
+_LEAST_GROWTH = 16
 
 
 class Bounds:
     """With eps of the working precision, true variances l_i = s_i^2 and s1 the largest s_i:
 
-    g  = sqrt(max(n, p)) + n / 200   growth of rounding; the second term covers the worst case
-                                     of a running sum, n eps / 4, once multiplied by the threshold
+    g  = sqrt(max(n, p)) + n / 200   growth of rounding; the second term is for a running sum.
+                                     Above 16, g stops where a passing error reaches 0.1% of s1
     dx = eps g (s1 + |mean|)         a row of the data, the mean
     dl = s1 dx + dx^2                a variance, by Weyl's inequality
     dv = eps (g sqrt(p) + 200)       an inner product of components; the constant is for LAPACK's
@@ -34,9 +38,15 @@ class Bounds:
     """
 
     def __init__(self, truth: Truth, eps: float, accuracy: float = 0.0) -> None:
-        self.truth = truth
-        self.rounding: float = eps * (math.sqrt(max(truth.n, truth.p)) + truth.n / 200)
-        self.dx: float = self.rounding * (truth.spread + truth.distance)
+        self.truth, self.eps = truth, eps
+        growth = math.sqrt(max(truth.n, truth.p)) + truth.n / 200
+
+        def rounding_of(size: float, spread: float) -> float:
+            ceiling = max(_MOST_ERROR * spread / THRESHOLD, _LEAST_GROWTH * eps * size)
+            return min(growth * eps * size, ceiling)
+
+        self.rounding = rounding_of(1.0, 1.0)
+        self.dx = rounding_of(truth.spread + truth.distance, truth.spread)
         self.dl: float = truth.spread * self.dx + self.dx**2
         self.dv = self.rounding * math.sqrt(truth.p) + MRRR_LOSS * eps
         self.dc: float = self.dl + truth.largest * self.dv
@@ -49,8 +59,8 @@ class Bounds:
         """Variances that are no further apart than this leave their components open."""
         self.resolved = THRESHOLD * self.dx < truth.spread / 2
         """Whether the data's spread stands clear of its rounding. If not, no value is judged."""
-        self.null: float = 100 * THRESHOLD * self.dl
-        """A variance below this is not known to 1%, and counts as null."""
+        self.resolution: float = 4 * THRESHOLD * self.dl
+        """Covariance grade cannot tell a variance below this from zero."""
 
     @cached_property
     def scores(self) -> Array:

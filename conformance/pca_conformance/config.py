@@ -1,5 +1,6 @@
 """Find and read the user's configuration."""
 
+import difflib
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,6 +37,8 @@ def load_config(path: Path | None = None) -> Config:
             raise CannotRun(f"Both {files[0]} and {files[1]} hold settings. Keep one.")
         if found:
             return found[0]
+        if misspelt := _resembling(OWN_FILE, [each.name for each in folder.glob("*.toml")]):
+            raise CannotRun(f"{folder / misspelt}: the configuration is called {OWN_FILE}.")
         if (folder / ".git").exists():
             break
     return Config()
@@ -47,9 +50,21 @@ def _read(path: Path) -> Config | None:
     except (OSError, ValueError) as error:
         raise CannotRun(f"Cannot read {path}: {error}") from None
     if path.name == PYPROJECT or "tool" in raw:
-        tools = raw.get("tool", {})
-        if "pca_conformance" in tools:
-            raise CannotRun(f"{path}: the table is called [tool.{TABLE}], with a hyphen.")
-        if (raw := tools.get(TABLE)) is None:
+        _refuse_misspelt_table(raw, path)
+        if (raw := raw.get("tool", {}).get(TABLE)) is None:
             return None
     return Config(path, validated(raw, Settings, path), raw.get("targets", {}))
+
+
+def _refuse_misspelt_table(raw: dict[str, Any], path: Path) -> None:
+    """Its settings would go unread, and the run pass without them."""
+    inner = [f"{key}.{each}" for key in raw if isinstance(raw[key], dict) for each in raw[key]]
+    if misspelt := _resembling(f"tool.{TABLE}", [*raw, *inner]):
+        raise CannotRun(f"{path}: [{misspelt}] is not read. The table is called [tool.{TABLE}].")
+
+
+def _resembling(name: str, others: list[str]) -> str | None:
+    """One that is nearly the name. A longer name that starts alike is a copy kept on purpose."""
+    stem = name.removesuffix(".toml")
+    lowered = {each.lower(): each for each in others if not each.startswith(stem)}
+    return next((lowered[each] for each in difflib.get_close_matches(name, lowered, 1, 0.84)), None)

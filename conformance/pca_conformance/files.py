@@ -15,12 +15,12 @@ def pretty_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value, enc_hook=repr), indent=1) + b"\n"
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
+def write_whole(path: Path, content: str | bytes, append: bool = False) -> None:
     """Afterwards `path` holds either all of `content` or what it held before."""
     data = content.encode() if isinstance(content, str) else content
     try:
         # Such as /dev/stdout, which may lead to a log that is being written.
-        if path.exists() and (not path.is_file() or path.parent in _STREAM_FOLDERS):
+        if path.exists() and (append or not path.is_file() or path.parent in _STREAM_FOLDERS):
             sys.stdout.flush()
             with path.open("ab") as stream:
                 stream.write(data)

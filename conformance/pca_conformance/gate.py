@@ -5,11 +5,9 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from threadpoolctl import threadpool_limits
 
 from pca_conformance import counterexamples as saved_problems
@@ -21,11 +19,14 @@ from pca_conformance.judge import Verdict
 from pca_conformance.lanes import Lane
 from pca_conformance.plan import Plan
 from pca_conformance.plan.own import own_problems
+from pca_conformance.probe import CONTAINERS
 from pca_conformance.problem import Problem
 from pca_conformance.report import Report
 from pca_conformance.results import (
     check_results,
+    data_results,
     gate_versions,
+    grade_reached,
     known_results,
     limit_results,
     lost_features,
@@ -35,7 +36,7 @@ from pca_conformance.results import (
 from pca_conformance.runner import Runner
 from pca_conformance.settings import Profile, Settings, validated
 from pca_conformance.targets import Target, resolve
-from pca_conformance.text import printable
+from pca_conformance.text import printable, shown_path
 
 
 def check(
@@ -98,14 +99,14 @@ def check(
     return Report(
         target=printable(resolved.name),
         params=resolved.settings.params,
-        verdict=verdict_of(checks, resolved.name),
+        verdict=verdict_of(checks, tally, resolved.name),
         problems=tally.problems,
         profile=run.profile,
         seed=run.seed,
         shard="{}/{}".format(*shard),
         threshold=THRESHOLD,
         seconds=round(time.monotonic() - started, 2),
-        conventions=resolved.settings.conventions,
+        conventions=runner.settings.conventions,
         target_versions=runner.offer.versions,
         gate_versions=gate_versions(),
         outputs=sorted(runner.offer.outputs),
@@ -116,6 +117,9 @@ def check(
         limits=limit_results(runner, tally),
         checks=checks,
         points=tally.points,
+        source=runner.offer.source and printable(shown_path(runner.offer.source)),
+        grade=grade_reached(tally),
+        data=data_results(tally),
     )
 
 
@@ -125,9 +129,7 @@ def _cores() -> int:
 
 def _without_containers(target: Target) -> Target:
     """Importing pandas and SciPy would take as long as all the rest of the quick profile."""
-    settings = target.settings
-    without = [*settings.without, *sorted({"dataframe", "sparse"} - {*settings.expects})]
-    return replace(target, settings=msgspec.structs.replace(settings, without=without))
+    return target.with_table({"without": sorted({*CONTAINERS} - {*target.settings.expects})})
 
 
 def _default_run(

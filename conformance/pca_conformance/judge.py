@@ -33,7 +33,9 @@ class Verdict:
 
 
 def measure(check: Check, trial: Trial) -> Measure | None:
-    if not check.needs <= trial.answer.keys() or (check.numerical and not trial.bounds.resolved):
+    if not check.needs <= trial.answer.keys() or (check.numerical and not trial.resolved):
+        return None
+    if check.own_data and not trial.problem.own:
         return None
     return check.measure(trial)
 
@@ -50,7 +52,10 @@ class Judge:
 
     def single(self, index: int, trial: Trial, facts: Facts) -> Verdict:
         verdict = Verdict(index, trial.problem, trial, facts, measure_all(trial, self.checks))
-        verdict.symptoms = _unexcused(verdict, verdict.measures, self._deviations(facts))
+        # On the user's data, having no answer at all is never excused.
+        unanswered = trial.problem.own and trial.observation.error
+        deviations = [] if unanswered else self._deviations(facts)
+        verdict.symptoms = _unexcused(verdict, verdict.measures, deviations)
         return verdict
 
     def twin(self, first: Verdict, second: Trial, facts: Facts) -> Verdict:
@@ -62,7 +67,7 @@ class Judge:
         refused = (
             (seen.error or seen.errors) and not seen.fatal and check.twin.refusable(second.problem)
         )
-        if refused or first.trial.observation.error or not first.trial.bounds.resolved:
+        if refused or first.trial.observation.error or not first.trial.resolved:
             return verdict
         deviations = list(dict.fromkeys([*self._deviations(facts), *first.known]))
         checks = [each for each in self.checks if each.id not in first.symptoms]
@@ -70,7 +75,7 @@ class Judge:
         failed = _unexcused(verdict, inner, deviations)
         in_doubt = {*first.symptoms, *(each.check for each in deviations)}
         direct = None
-        if not check.twin.valid or (second.bounds.resolved and "variance.values" not in in_doubt):
+        if not check.twin.valid or (second.resolved and "variance.values" not in in_doubt):
             with np.errstate(all="ignore"):
                 direct = check.measure(first.trial, second)
         numerical = [inner[id] for id in inner if CHECKS[id].numerical and id not in in_doubt]

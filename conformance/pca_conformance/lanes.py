@@ -37,6 +37,7 @@ class Lane:
             advance(verdict.index != last)
             last = verdict.index
         tally.limited, tally.abandoned = runner.limited.copy(), runner.abandoned
+        tally.own |= runner.excluded
         return tally
 
     def run_on_cores(self, runner: Runner, cores: int, advance: Callable[[int], object]) -> Tally:

@@ -6,8 +6,12 @@ from pca_conformance.problem import Array
 from pca_conformance.truth import Truth
 
 
-def identify(values: dict[int, Array], truth: Truth, matlab: bool) -> list[str]:
+def identify(
+    values: dict[int, Array], truth: Truth, matlab: bool, unlike: str = "variances"
+) -> list[str]:
     """Matrices are known by their shape, vectors by what they are nearest to; `_` is ignored.
+
+    A vector that resembles nothing is taken for `unlike`.
 
     The problem must have n, p and k all different, or k = p.
     """
@@ -17,7 +21,7 @@ def identify(values: dict[int, Array], truth: Truth, matlab: bool) -> list[str]:
         if length is None and value.ndim == 2:
             name = "scores" if truth.n in value.shape else "components"
         elif length and 1 < length <= truth.p:
-            name = _nearest_vector(value.real.ravel(), truth)
+            name = _nearest_vector(value.real.ravel(), truth, unlike)
             in_matlab_order = matlab and list(names.values()) == ["components", "scores"]
             name = "variances" if in_matlab_order and name != "mean" else name
         else:
@@ -27,7 +31,7 @@ def identify(values: dict[int, Array], truth: Truth, matlab: bool) -> list[str]:
     return [names.get(position, "_") for position in range(1, max(values) + 1)]
 
 
-def _nearest_vector(vector: Array, truth: Truth) -> str:
+def _nearest_vector(vector: Array, truth: Truth, unlike: str) -> str:
     variances, ratios = truth.variances, truth.variances / truth.total
     spectra = [
         ("variances", variances),
@@ -46,5 +50,4 @@ def _nearest_vector(vector: Array, truth: Truth) -> str:
         np.linalg.norm(got - ideal) / np.linalg.norm(ideal) for _, got, ideal in candidates
     ]
     nearest = int(np.argmin(np.nan_to_num(distances, nan=np.inf)))
-    # What resembles nothing is most likely meant to be the variances.
-    return candidates[nearest][0] if distances[nearest] < 0.5 else "variances"
+    return candidates[nearest][0] if distances[nearest] < 0.5 else unlike

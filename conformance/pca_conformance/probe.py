@@ -8,53 +8,62 @@ from pca_cases.recipes import Recipe
 from pca_conformance import positional
 from pca_conformance.adapters import Adapter
 from pca_conformance.checks import CHECKS, Check
-from pca_conformance.conventions import OUTPUTS, component_count
+from pca_conformance.conventions import OUTPUTS, SPECTRAL, component_count
 from pca_conformance.errors import CannotRun
-from pca_conformance.problem import PARTS, Array, Choice, Observation, Problem, unseen_rows
+from pca_conformance.problem import SCORES_ONLY, Array, Choice, Observation, Problem, unseen_rows
 from pca_conformance.settings import FEATURES, TargetSettings
 
 _X = Recipe(14, 5, offset=1.0, scale=7.0).build()
 EASY = Problem(_X, unseen_rows(_X), origin="an easy matrix")
 EASY_COUNT = replace(EASY, n_components=3)
 
-# An error here is a refusal. With any other feature, only NotImplementedError is.
 _OPTIONAL = {
-    "fraction": {"n_components": 0.9},
-    "mle": {"n_components": "mle"},
+    "fraction": {"n_components": 0.9, "parts": ("scores",)},
+    "mle": {"n_components": "mle", "parts": ("scores",)},
     "whiten": {"whiten": True},
-    "ddof": {"ddof": 0},
+    "ddof": {"ddof": 0, "parts": ()},
     "sparse": {"route": "sparse", "n_components": 3},
     "dataframe": {"route": "dataframe"},
 }
-_METHODS = {name: {"route": name} for name in ("partial_fit", "set_params", "pickle")}
+_METHODS = {name: {"route": name, "parts": ()} for name in ("partial_fit", "set_params", "pickle")}
 _SPELLED = {
     "validation": 'for Python targets that declare `arguments = "checked"`',
     **dict.fromkeys(
-        ["edited", "interleaved", "random_state", "dataframe", "other_container"],
-        "for Python targets",
+        ["edited", "interleaved", "random_state", "other_container"], "for Python targets"
     ),
+    "dataframe": "for Python targets, where pandas is installed",
+    "sparse": "for Python targets, where SciPy is installed",
     **dict.fromkeys(["pickle", "refit", "set_params"], "for Python classes"),
     "integer_batch": "for Python classes with partial_fit that take integers",
     **dict.fromkeys(["count", "fraction", "mle"], "n_components is not offered in that form"),
 }
-_CONTAINERS = ("sparse", "dataframe")
+CONTAINERS = ("sparse", "dataframe")
 _ABSENT = "NotImplementedError"
+_OF_THE_FIT = {"components", "deviations", *SPECTRAL}
 
 
 @dataclass
 class Offer:
     features: set[str]
     versions: dict[str, str]
+    source: str
     outputs: frozenset[str] = frozenset()
     returns: list[str] = field(default_factory=list)
     without: frozenset[str] = frozenset()
     refusals: dict[str, str] = field(default_factory=dict)
     unavailable: dict[str, frozenset[str]] = field(default_factory=dict)
-    """By container, the outputs whose methods refuse it although fit takes it."""
+    """By feature, the outputs whose methods refuse it although fit takes it."""
+    broken: frozenset[str] = frozenset()
+    """The outputs that raise on the easy matrix."""
 
-    def named(self, seen: Observation, route: str = "fit") -> Observation:
+    def withheld(self, problem: Problem) -> frozenset[str]:
+        """The outputs that are not offered under this problem's options."""
+        features = (problem.route, "whiten" if problem.whiten else "")
+        return frozenset().union(*(self.unavailable.get(name, ()) for name in features))
+
+    def named(self, seen: Observation, problem: Problem = EASY) -> Observation:
         """With positional outputs under their names, and without those that are disowned."""
-        without = self.without | self.unavailable.get(route, frozenset())
+        without = self.without | self.withheld(problem)
         if not self.returns and not without:
             return seen
         names = {str(position): name for position, name in enumerate(self.returns, 1)}
@@ -66,6 +75,8 @@ class Offer:
 
     def lacks(self, check: Check) -> str | None:
         """Why a check cannot be made."""
+        if check.own_data:
+            return "for your own data, given with --data"
         if check.feature and check.feature not in self.features:
             name = _SPELLED.get(check.feature, f"{check.feature} is not offered")
             return self.refusals.get(check.feature, name)
@@ -87,7 +98,15 @@ class Offer:
         if problem.pair and self.lacks(CHECKS[problem.pair]):
             # Its further outputs were asked for only to be compared with the twin's.
             changes.update(pair=None, parts=("held",))
+        parts = changes.get("parts", problem.parts)
+        assert isinstance(parts, tuple)
+        if not self.outputs & _OF_THE_FIT and not {"scores", SCORES_ONLY} & set(parts):
+            changes["parts"] = (*parts, "scores")  # They are all that shows the fit.
         return replace(problem, **changes) if changes else problem  # type: ignore[arg-type]
+
+    def takes(self, problem: Problem) -> bool:
+        """Whether its options are offered."""
+        return problem.choice in self.features and (not problem.whiten or "whiten" in self.features)
 
     def _takes(self, rows: Array) -> bool:
         feature = "float32" if rows.dtype.kind == "f" else "integers"
@@ -105,7 +124,9 @@ class Offer:
 def probe(adapter: Adapter, settings: TargetSettings) -> Offer:
     greeting = adapter.greeting()
     without = frozenset(settings.without)
-    offer = Offer(({"all", *greeting.features} & FEATURES) - without, greeting.versions)
+    offer = Offer(
+        ({"all", *greeting.features} & FEATURES) - without, greeting.versions, greeting.source
+    )
     offer.without = without - FEATURES
     left_out = without & FEATURES & {"all", *greeting.features}
     offer.refusals = dict.fromkeys(left_out, "left out by `without` or the quick profile")
@@ -114,48 +135,90 @@ def probe(adapter: Adapter, settings: TargetSettings) -> Offer:
     if settings.conventions.arguments == "checked" and "edited" in offer.features:
         offer.features.add("validation")
     basic = {"all": EASY, "count": EASY_COUNT}
-    seen = _run(adapter, {name: basic[name] for name in basic if name in offer.features})
-    for name, other in (("all", "count"), ("count", "all")):
-        error = name in seen and not seen[name].fatal and seen[name].error
-        if (
-            error
-            and other in seen
-            and not seen[other].error
-            and (name == "all" or _ABSENT in error)
-        ):
-            offer.features.remove(name)
-            offer.refusals[name] = error
+    basic = {name: basic[name] for name in basic if name in offer.features}
+    seen = _run(adapter, basic)
     answered = [each for each in seen.values() if not each.error]
+    if not answered:
+        return offer
     offer.returns = settings.returns or _returns(answered, settings)
-    offer.outputs = frozenset(OUTPUTS) & {o for each in answered for o in offer.named(each).outputs}
-    base = EASY if "all" in offer.features else EASY_COUNT
-    trials = {
-        name: replace(base, parts=PARTS if name in _CONTAINERS else (), **changes)  # type: ignore[arg-type]
+    seen = {name: offer.named(each) for name, each in seen.items()}
+    offer.outputs = frozenset(OUTPUTS) & {name for each in seen.values() for name in each.outputs}
+    offer.broken = frozenset(OUTPUTS) & {name for each in seen.values() for name in each.errors}
+    plain = next(name for name in seen if not seen[name].error)
+    probes = {
+        name: replace(basic[plain], **changes)  # type: ignore[arg-type]
         for name, changes in (_OPTIONAL | _METHODS).items()
         if name in offer.features
     }
-    if "sparse" in trials and "count" not in offer.features:
-        trials["sparse"] = replace(trials["sparse"], n_components=None)
-    for name, each in (_run(adapter, trials) if answered else {}).items():
-        if each.error and not each.fatal and _is_refusal(name, each.error):
-            offer.refusals[name] = each.error.removeprefix(f"{_ABSENT}: ")
-        elif name in ("fraction", "mle") and component_count(offer.named(each).outputs) == 0:
-            offer.refusals[name] = "no components came back"
-        elif name in _CONTAINERS and each.errors:
-            offer.unavailable[name] = offer.outputs - offer.named(each).outputs.keys()
-    offer.features -= offer.refusals.keys()
+    if "sparse" in probes and ("count" not in seen or seen["count"].error):
+        probes["sparse"] = replace(probes["sparse"], n_components=None)
+    seen |= {name: offer.named(each) for name, each in _run(adapter, probes).items()}
+    _note_refusals(offer, adapter, basic | probes, seen, seen[plain])
     if not {"partial_fit", "integers"} <= offer.features:
         offer.features.discard("integer_batch")
     return offer
 
 
-def _is_refusal(feature: str, error: str) -> bool:
-    """Code that never meant to take an option trips over it in many ways, but not in these."""
-    kind = error.partition(":")[0]
-    slips = {"NameError", "UnboundLocalError"}
-    if feature in ("whiten", "ddof"):
-        slips |= {"AttributeError", "IndexError", "KeyError"}
-    return kind == _ABSENT or (feature in _OPTIONAL and kind not in slips)
+def _note_refusals(
+    offer: Offer,
+    adapter: Adapter,
+    probes: dict[str, Problem],
+    seen: dict[str, Observation],
+    plain: Observation,
+) -> None:
+    """Where a feature raised or had no effect, the target's side is asked whether that is meant.
+
+    Whatever is not a refusal stays on offer, and so fails in the run.
+    """
+    doubts = {
+        name: doubt
+        for name, each in seen.items()
+        if not each.fatal and each is not plain and (doubt := _doubt(name, each, plain))
+    }
+    asked = {name: replace(probes[name], probing=name) for name in doubts.keys() - _METHODS.keys()}
+    refused = {name: set(each.refusals) for name, each in _run(adapter, asked).items()}
+    for name, doubt in doubts.items():
+        outputs = refused.get(name, set())
+        whitens_nothing = name == "whiten" and "scores" in outputs
+        empty = name in ("fraction", "mle") and component_count(seen[name].outputs) == 0
+        absent = (seen[name].error or "").startswith(_ABSENT)
+        if "fit" in outputs or whitens_nothing or empty or absent:
+            offer.refusals[name] = doubt.removeprefix(f"{_ABSENT}: ")
+        elif outputs and name in (*CONTAINERS, "whiten"):
+            slips = seen[name].errors.keys() - outputs
+            lost = offer.outputs - seen[name].outputs.keys() - slips
+            offer.unavailable[name] = lost
+            if "scores" in lost:
+                offer.refusals[name] = (
+                    f"fit takes it, but not transform: {seen[name].errors.get('scores', doubt)}"
+                )
+    # Only a parameter that takes a fraction instead has a reason to turn an easy count down.
+    takes_fraction = "fraction" in offer.features - offer.refusals.keys()
+    error = seen["count"].error if "count" in seen else None
+    if error and _ABSENT not in error and not takes_fraction:
+        offer.refusals.pop("count", None)
+    offer.features -= offer.refusals.keys() - offer.unavailable.keys()
+    if "count" not in offer.features:
+        offer.features.discard("set_params")
+
+
+def _doubt(feature: str, seen: Observation, plain: Observation) -> str | None:
+    """A sign that a feature may not be offered."""
+    if seen.error:
+        return seen.error
+    k, p = component_count(seen.outputs), EASY.X.shape[1]
+    if feature in ("count", "fraction", "mle") and k is not None:
+        # Whatever the orientation, no side of the components is then 3 long.
+        sides = {side for each in seen.outputs.values() for side in each.shape}
+        if (3 not in sides) if feature == "count" else k in (0, 1, p):
+            return f"n_components is not taken in that form: {k} components came back"
+    errors = [text for name, text in seen.errors.items() if name not in plain.errors]
+    if errors and feature in (*CONTAINERS, "whiten"):
+        return errors[0]
+    one, other = (np.abs(each.outputs.get("scores", np.empty(0))) for each in (seen, plain))
+    if feature == "whiten" and np.array_equal(one, other):
+        return "whiten has no effect"
+    return None
 
 
 def _run(adapter: Adapter, problems: dict[str, Problem]) -> dict[str, Observation]:

@@ -13,6 +13,8 @@ Choice = int | float | Literal["mle"] | None
 
 # Groups of outputs that cost extra calls, so that a problem may go without them.
 PARTS = ("scores", "held", "row", "model", "score", "fit_transform")
+# In place of "scores", this leaves out the round trip.
+SCORES_ONLY = "scores_only"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +28,12 @@ class Problem:
     splits: tuple[int, ...] = ()
     parts: tuple[str, ...] = PARTS
     seed: int = 0
+    probing: str = ""
+    """The feature of which this problem asks whether it is offered."""
     # The rest stays with the gate.
     origin: str = ""
+    own: bool = False
+    """Whether X is the user's own data, which is held to more and never shown or saved."""
     recipe: Recipe | None = None
     certified_variances: Array | None = None
     pair: str | None = None
@@ -55,6 +61,8 @@ class Observation:
     draws: list[float] = field(default_factory=list)
     """The next numbers of NumPy's and Python's global generators after the run; on the route
     `random_state`, followed by what they would have been without it."""
+    refusals: list[str] = field(default_factory=list)
+    """Under a probed feature, the outputs (or "fit") that do not offer it, by no slip."""
     fatal: Literal["hung", "died"] | None = None
 
 

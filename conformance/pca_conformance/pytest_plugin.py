@@ -46,7 +46,7 @@ def conformance_tests(target: Any, **options: Any) -> Callable[..., None]:
         result, details = report[check], check_details(report[check], report)
         states = {each.state for each in report.known if each.check == check}
         only_stale = "stale" in states and "spread" not in states and not result.failed
-        if result.status == "skipped":
+        if result.status == "skipped" and not result.blocked:
             pytest.skip(details)
         if result.status == "known" or only_stale:
             # A stale deviation passes here, which the strict mark turns into a failure.

@@ -30,6 +30,16 @@ class CheckResult(Struct):
     failed: int
     known: int
     note: str
+    blocked: bool = False
+    """Whether it was skipped because the target gave no answer that it could judge."""
+
+
+class DataResult(Struct):
+    """The verdict on one of the user's own matrices."""
+
+    name: str
+    verdict: Literal["right", "wrong", "not judged"]
+    detail: str
 
 
 class Example(Struct):
@@ -122,6 +132,10 @@ class Report(Struct, kw_only=True):
     limits: list[LimitResult]
     checks: list[CheckResult]
     points: list[Point]
+    source: str = ""
+    """The file that ran."""
+    grade: Literal["data", "covariance"] | None = None
+    data: list[DataResult] = []
 
     @property
     def ok(self) -> bool:

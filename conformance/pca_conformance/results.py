@@ -4,18 +4,23 @@ import platform
 import sys
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
 from pca_conformance import __version__
 from pca_conformance.checks import CHECKS, Check
 from pca_conformance.conditions import ALWAYS
+from pca_conformance.conventions import OUTPUTS
 from pca_conformance.errors import CannotRun
+from pca_conformance.grades import Grade
 from pca_conformance.judge import Verdict
-from pca_conformance.probe import Offer
+from pca_conformance.own_results import merged
+from pca_conformance.probe import CONTAINERS, Offer
 from pca_conformance.report import (
     UNBOUNDED,
     CheckResult,
+    DataResult,
     Finding,
     KnownResult,
     LimitResult,
@@ -30,6 +35,8 @@ from pca_conformance.text import counted, printable
 from pca_conformance.worker.serving import blas_versions
 
 _ENOUGH_FOR_A_SHARE = 30
+_LEAST_SHARE_LEFT = 0.1
+_ANSWERING = ("run.completes", "output.present", "output.shapes")
 _SUBSTANCE = ("variance.", "components.residual", "scores.covariance", "whiten.identity")
 
 
@@ -72,9 +79,15 @@ def known_results(
 
 def lost_features(runner: Runner) -> list[Finding]:
     offer = runner.offer
-    lost = sorted(FEATURES.intersection(runner.settings.expects) - offer.features)
+    # Where pandas or SciPy is not installed, the library cannot be blamed.
+    triable = runner.target.offers - (set(CONTAINERS) - {*offer.features, *offer.refusals})
+    expected = FEATURES & {*runner.settings.expects, *triable}
+    lost = sorted(expected - (offer.features - offer.refusals.keys()))
     reasons = [f"{name} ({offer.refusals.get(name, 'not offered')})" for name in lost]
-    advice = f"The configuration expects what is no longer offered: {'; '.join(reasons)}."
+    advice = (
+        f"What is expected is no longer offered: {'; '.join(reasons)}. "
+        "If that is meant, list it under `without`, or take it out of `expects`."
+    )
     return [Finding("output.present", [], None, advice, ALWAYS, 1, UNBOUNDED, None)] if lost else []
 
 
@@ -83,28 +96,46 @@ def check_results(
 ) -> list[CheckResult]:
     stale = {each.check for each in known if each.fails}
     failed = stale | {finding.check for finding in findings}
+    unanswered = next((id for id in _ANSWERING if tally.failed[id]), None)
+    # What the target would offer if it did not raise.
+    meant = replace(offer, outputs=offer.outputs | offer.broken or frozenset(OUTPUTS))
 
     def result(check: Check) -> CheckResult:
-        id, note = check.id, ""
+        id, note, blocked = check.id, "", False
         status: Status = "passed"
         if tally.failed[id] or id in failed:
             status = "failed"
             note = "a known deviation is stale or has spread" if id in stale else ""
         elif tally.known[id]:
             status = "known"
+        elif check.feature in offer.refusals:
+            status, note = "skipped", offer.refusals[check.feature]
         elif not tally.decided[id]:
             status, note = "skipped", offer.lacks(check) or "decided on no problem"
+            if blocked := bool(unanswered and not meant.lacks(check)):
+                note = f"not judged, since {unanswered} fails"
+        elif withheld := offer.unavailable.get(check.feature or ""):
+            note = f"not offered for it: {', '.join(sorted(withheld))}"
         worst, passing = (
             finite(ratios[id]) if id in ratios else None
             for ratios in (tally.worst_passing | tally.worst_failing, tally.worst_passing)
         )
         counts = (tally.decided[id], tally.undecided[id], tally.failed[id], tally.known[id])
-        return CheckResult(id, check.statement, status, worst, passing, *counts, note)
+        return CheckResult(id, check.statement, status, worst, passing, *counts, note, blocked)
 
     return [result(check) for check in CHECKS.values()]
 
 
-def verdict_of(checks: list[CheckResult], name: str) -> Outcome:
+def data_results(tally: Tally) -> list[DataResult]:
+    return merged([tally.own[index] for index in sorted(tally.own)])
+
+
+def grade_reached(tally: Tally) -> Grade | None:
+    return "covariance" if tally.grades["covariance"] else "data" if tally.grades else None
+
+
+def verdict_of(checks: list[CheckResult], tally: Tally, name: str) -> Outcome:
+    """Raises CannotRun if most of what was asked has not been judged."""
     statuses = {each.status for each in checks}
     if "failed" in statuses:
         return "failed"
@@ -113,6 +144,17 @@ def verdict_of(checks: list[CheckResult], name: str) -> Outcome:
             f"Nothing about {name}'s values was decided: its limits, or the shard, leave no "
             "problem that would tell."
         )
+    planned = tally.problems + tally.limited.total()
+    if tally.limited and tally.substantial < _LEAST_SHARE_LEFT * planned - 1:
+        ((when, count),) = tally.limited.most_common(1)
+        raise CannotRun(
+            f"No verdict on {name}: the limit '{when}' leaves out {count:,} of {planned:,} "
+            f"problems, and only {tally.substantial:,} of three or more components are left. "
+            "A limit's `when` names the inputs that are NOT run."
+        )
+    data = data_results(tally)
+    if data and all(each.verdict == "not judged" for each in data):
+        raise CannotRun(" ".join(f"{each.name} is not judged: {each.detail}." for each in data))
     return "known deviations" if "known" in statuses else "conforming"
 
 

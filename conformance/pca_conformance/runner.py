@@ -18,7 +18,9 @@ from pca_conformance.facts import Facts, facts_of
 from pca_conformance.judge import SINGLE_CHECKS, Judge, Verdict
 from pca_conformance.probe import Offer, probe
 from pca_conformance.problem import Observation, Problem
+from pca_conformance.report import DataResult
 from pca_conformance.targets import Target
+from pca_conformance.text import printable
 from pca_conformance.trial import Trial
 from pca_conformance.truth import Truth
 
@@ -51,10 +53,12 @@ class Runner:
     """Holds one target, started at once and probed when first needed."""
 
     def __init__(self, target: Target, timeout: float | None, one_thread: bool = True) -> None:
-        self.settings = target.settings
+        self.target, self.settings = target, target.settings
         self.adapter = open_adapter(target, timeout or target.timeout, one_thread)
         self.limited: Counter[str] = Counter()
         """Problems not sent, by the condition of a declared limit."""
+        self.excluded: dict[int, DataResult] = {}
+        """Those of them that hold the user's own data, by their place in the plan."""
         self.abandoned = 0
         """Problems not sent after hangs and crashes."""
         self.fatal: list[tuple[str, Facts]] = []
@@ -70,13 +74,16 @@ class Runner:
 
     @cached_property
     def offer(self) -> Offer:
+        self.target = self.target.at_versions(self.adapter.greeting().versions)
+        self.settings = self.target.settings
         return probe(self.adapter, self.settings)
 
     @cached_property
     def expected_outputs(self) -> frozenset[str]:
         """What is offered, expected, or given a name: a mistyped name must not go unnoticed."""
         named = {_OUTPUT_OF_METHOD.get(name, name) for name in self.settings.names}
-        return self.offer.outputs | {*self.settings.expects, *named}.intersection(OUTPUTS)
+        offered = self.offer.outputs
+        return offered | {*self.settings.expects, *self.target.offers, *named}.intersection(OUTPUTS)
 
     def while_loading(self, work: Iterator[T]) -> list[T]:
         """As many items as can be taken while the target loads and is probed."""
@@ -114,10 +121,8 @@ class Runner:
         first: Verdict | None = None
         for problem, seen in self.adapter.run(filter(wanted, problems()), wanted):
             job = jobs.pop(problem)
-            named = self.offer.named(seen, problem.route)
-            expected = self.expected_outputs.difference(
-                self.offer.unavailable.get(problem.route, ())
-            )
+            named = self.offer.named(seen, problem)
+            expected = self.expected_outputs - self.offer.withheld(problem)
             trial = Trial(problem, named, job.truth, job.conventions, expected)
             if not job.is_twin:
                 verdict = first = judge.single(job.index, trial, job.facts)
@@ -138,7 +143,8 @@ class Runner:
         first = Job(index, problem, truth, facts_of(problem, truth), conventions)
         if self._within_limits(first):
             yield first
-            if problem.pair and self._within_limits(second := self._twin(first)):
+            second = self._twin(first) if problem.pair else None
+            if second and self.offer.takes(second.problem) and self._within_limits(second):
                 yield second
 
     def _twin(self, first: Job) -> Job:
@@ -161,6 +167,9 @@ class Runner:
         for limit in self.settings.limits:
             if holds(limit.when, job.facts):
                 self.limited[limit.when] += 1
+                if job.problem.own:
+                    detail = f"a limit excludes it, where {limit.when}: {printable(limit.reason)}"
+                    self.excluded[job.index] = DataResult(job.problem.origin, "not judged", detail)
                 return False
         return True
 

@@ -42,6 +42,10 @@ class Deviation(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
     def __post_init__(self) -> None:
         _require_known("check", [self.check], CHECKS)
+        if CHECKS[self.check].own_data:
+            raise ValueError(
+                f"nothing excuses {self.check}: a wrong number on your data is a fault"
+            )
         conditions.parse(self.when)
 
 

@@ -8,9 +8,11 @@ from pca_conformance.bounds import THRESHOLD
 from pca_conformance.diagnosis.causes import fitting_causes
 from pca_conformance.diagnosis.examples import example_of
 from pca_conformance.facts import Facts
+from pca_conformance.grades import Grade, grade_of
 from pca_conformance.judge import Verdict
+from pca_conformance.own_results import own_result
 from pca_conformance.problem import Problem
-from pca_conformance.report import Example, Point
+from pca_conformance.report import DataResult, Example, Point
 from pca_conformance.settings import Deviation
 
 SAMPLE = 2000
@@ -51,6 +53,11 @@ class Tally:
     passes: list[tuple[Facts, frozenset[str]]] = field(default_factory=list)
     """Problems, each with the checks that it passed."""
     points: list[Point] = field(default_factory=list)
+    grades: Counter[Grade] = field(default_factory=Counter)
+    substantial: int = 0
+    """Problems of at least three components."""
+    own: dict[int, DataResult] = field(default_factory=dict)
+    """The runs on the user's own data, by their place in the plan."""
 
     def add(self, verdict: Verdict) -> None:
         self.problems += 1
@@ -67,6 +74,11 @@ class Tally:
             else:
                 self.undecided[id] += 1
         self.decided.update(passed)
+        self.substantial += min(verdict.trial.truth.n - 1, verdict.trial.truth.p) >= 3
+        if verdict.source.own:
+            self.own[verdict.index] = own_result(verdict)
+        elif not (verdict.symptoms or verdict.known) and (grade := grade_of(verdict.trial)):
+            self.grades[grade] += 1
         for each, ratio in verdict.known.items():
             self.hits[each] += 1
             self.worst_known[each] = max(self.worst_known[each], ratio)
@@ -81,6 +93,9 @@ class Tally:
     def merge(self, other: "Tally") -> None:
         self.problems += other.problems
         self.abandoned += other.abandoned
+        self.substantial += other.substantial
+        self.own |= other.own
+        self.grades.update(other.grades)
         for name in ("decided", "undecided", "failed", "known", "hits", "exercised", "limited"):
             getattr(self, name).update(getattr(other, name))
         for name in ("worst_failing", "worst_passing", "worst_known"):

@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,41 @@ class Target:
     """The class or function itself, which then runs in this process."""
     timeout: float | None = None
     """The configuration's, for a run that is given none."""
+    layers: tuple[Raw, ...] = ()
+    """The tables that describe it, the most general first."""
+    offers: frozenset[str] = frozenset()
+    """What a built-in name's library has, and so must work wherever it can be tried."""
+
+    def at_versions(self, versions: dict[str, str]) -> "Target":
+        """With what a built-in name's tables say of these versions of its library."""
+        if not any("by_version" in layer for layer in self.layers):
+            return self
+        layers = []
+        for layer in self.layers:
+            tables = layer.get("by_version", {})
+            layers += [layer, *(tables[each] for each in tables if _is_met(each, versions))]
+        settings, offers = _described(layers, self.name)
+        return replace(self, settings=settings, offers=offers)
+
+    def with_table(self, table: Raw) -> "Target":
+        settings, offers = _described(layers := (*self.layers, table), self.name)
+        return replace(self, settings=settings, offers=offers, layers=layers)
+
+
+def _is_met(requirement: str, versions: dict[str, str]) -> bool:
+    from packaging.requirements import Requirement
+
+    wanted = Requirement(requirement)
+    return wanted.name in versions and wanted.specifier.contains(versions[wanted.name], True)
+
+
+def _described(layers: Sequence[Raw], name: str) -> tuple[TargetSettings, frozenset[str]]:
+    raw = _merged(layers)
+    if raw.get("target", "").endswith(".m"):
+        raw = _merged([{"conventions": MATLAB_CONVENTIONS}, raw])
+    raw.pop("by_version", None)
+    offers = frozenset(raw.pop("offers", ())) - {*raw.pop("lacks", ()), *raw.get("without", ())}
+    return validated(raw, TargetSettings, name), offers
 
 
 def resolve(target: Any, config: Config, **overrides: Any) -> Target:
@@ -44,21 +80,34 @@ def resolve(target: Any, config: Config, **overrides: Any) -> Target:
     if fixed := overrides.get("params", {}).keys() & {"n_components", "whiten"}:
         raise CannotRun(f"The gate varies {' and '.join(sorted(fixed))} itself; do not set it.")
     validated(overrides, TargetSettings, name)
-    configured = bare in config.raw_targets
-    if not configured:
-        bare = _same_built_in(bare, overrides.get("params", {}))
+    table = table_for(bare, config) if live is None or bare in config.raw_targets else None
+    configured = table is not None
+    bare = table or _same_built_in(bare, overrides.get("params", {}))
     layers = _layers(bare, config, config.raw_targets.keys() - {bare}, configured)
     if base := overrides.pop("extends", None):
-        layers = _layers(base, config, set(config.raw_targets), base in config.raw_targets) + layers
-    raw = _merged([*layers, _anchored(overrides, Path.cwd())])
-    if raw.get("target", "").endswith(".m"):
-        raw = _merged([{"conventions": MATLAB_CONVENTIONS}, raw])
-    settings = validated(raw, TargetSettings, name)
+        layers = _base_layers(base, overrides, config, set(config.raw_targets)) + layers
+    layers.append(_anchored(overrides, Path.cwd()))
+    settings, offers = _described(layers, name)
     if live is None:
         _require_runnable(name, settings, config)
     given: Raw = {key: overrides[key] for key in ("params", "python") if key in overrides}
     folder = config.folder if configured else Path.cwd()
-    return Target(name, settings, folder, given, live, config.settings.timeout)
+    timeout = config.settings.timeout
+    return Target(name, settings, folder, given, live, timeout, tuple(layers), offers)
+
+
+def table_for(name: str, config: Config) -> str | None:
+    """The configured table that a name means. A table named after a file goes by that file."""
+    if (wanted := _file_and_member(name, Path.cwd())) and wanted[0].exists():
+        same = [key for key in config.raw_targets if _file_and_member(key, config.folder) == wanted]
+        return name if name in same else next(iter(same), None)
+    return name if name in config.raw_targets else None
+
+
+def _file_and_member(location: str, folder: Path) -> tuple[Path, str] | None:
+    file, _, member = (location, "", "") if location.endswith(".m") else location.rpartition(":")
+    is_file = file.endswith((".py", ".m"))
+    return ((folder / os.path.expanduser(file)).resolve(), member) if is_file else None
 
 
 def _name_of(live: Any) -> str:
@@ -78,16 +127,21 @@ def _layers(name: str, config: Config, unused: set[str], configured: bool) -> li
                 raw["target"] = name
             else:
                 base = name
-        below = _layers(base, config, unused - {base}, base in unused) if base else []
+        below = _base_layers(base, raw, config, unused) if base else []
         return [*below, _anchored(raw, config.folder)]
     if name in libraries.built_in_targets():
-        return [*_built_in_layers(name), {"known": libraries.recorded_deviations(name)}]
+        return [*_built_in_layers(name), libraries.recorded_deviations(name)]
     if ":" in name or name.endswith(".m"):
         return [_anchored({"target": name}, Path.cwd())]
     if name.endswith(".py"):
         raise CannotRun(f"Name the class or function too, as in {name}:MyPCA.")
     names = [*libraries.built_in_targets(), *config.raw_targets]
     raise CannotRun(f"There is no target '{name}'. {suggestion(name, names)}")
+
+
+def _base_layers(base: str, table: Raw, config: Config, unused: set[str]) -> list[Raw]:
+    name = base if base in unused else _same_built_in(base, table.get("params", {}))
+    return _layers(name, config, unused - {base}, base in unused)
 
 
 def _built_in_layers(name: str) -> list[Raw]:
@@ -117,14 +171,14 @@ def _anchored(raw: Raw, folder: Path) -> Raw:
             location.endswith(".m") and not on_octave_path
         ):
             raw[key] = str(folder / os.path.expanduser(location))
-    if os.sep in raw.get("python", ""):
+    if os.path.dirname(raw.get("python", "")):
         raw["python"] = str(folder / os.path.expanduser(raw["python"]))
     if "command" in raw:
         raw["command"] = [word.replace("{here}", str(folder)) for word in raw["command"]]
     return raw
 
 
-def _merged(layers: list[Raw]) -> Raw:
+def _merged(layers: Sequence[Raw]) -> Raw:
     merged: Raw = {}
     for layer in layers:
         if layer.keys() & {"target", "command"}:
@@ -132,7 +186,7 @@ def _merged(layers: list[Raw]) -> Raw:
         for key, value in layer.items():
             if isinstance(value, dict):
                 value = merged.get(key, {}) | value
-            elif key in ("known", "limits", "without"):
+            elif key in ("known", "limits", "without", "lacks"):
                 value = [*merged.get(key, []), *value]
             merged[key] = value
     return merged

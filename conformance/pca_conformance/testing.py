@@ -45,7 +45,7 @@ def assert_white(scores: ArrayLike, X: ArrayLike, ddof: int = 1) -> None:
     if len(Z) != truth.n or Z.shape[1] > truth.p:
         raise AssertionError(f"scores have shape {Z.shape}, expected ({truth.n}, k)")
     variances = truth.variances[: Z.shape[1]]
-    variances = variances[variances > bounds.null]
+    variances = variances[variances > bounds.resolution]
     Z = Z[:, : len(variances)] * np.sqrt((truth.n - 1) / (truth.n - ddof))
     _require(whiteness(Z, variances, bounds.dc), "the scores are not white")
 

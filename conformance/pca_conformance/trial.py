@@ -12,6 +12,7 @@ from pca_conformance.conventions import (
     canonical,
     component_count,
 )
+from pca_conformance.determined import Determined
 from pca_conformance.problem import Array, Observation, Problem
 from pca_conformance.truth import Truth
 
@@ -45,6 +46,8 @@ class Trial:
         """The canonical outputs that have the right shape."""
         self.variances = truth.variances[: self.k]
         """The true variances of the kept components."""
+        self.resolved = self.bounds.resolved or (problem.own and self.determined.count > 0)
+        """Whether the data's spread stands clear of rounding. If not, no value is judged."""
 
     def __getitem__(self, output: str) -> Array:
         return self.answer[output]
@@ -86,10 +89,32 @@ class Trial:
     def held_size(self) -> float:
         return float(np.linalg.norm(self.held_out - self.truth.mean))
 
+    @property
+    def input_eps(self) -> float:
+        return EPS32 if self.problem.X.dtype == np.float32 else EPS64
+
     @cached_property
+    def determined(self) -> Determined:
+        return Determined(self.truth, self.input_eps)
+
+    @property
+    def determined_count(self) -> int:
+        """How many of the kept variances the data determines."""
+        return min(self.k, self.determined.count)
+
+    @cached_property
+    def rank(self) -> int:
+        """How many variances an answer must tell from zero.
+
+        Those that covariance grade resolves; on the user's own data, all that it determines.
+        """
+        resolved = int(np.count_nonzero(self.truth.variances > self.bounds.resolution))
+        return max(resolved, self.determined.count) if self.problem.own else resolved
+
+    @property
     def solid(self) -> int:
-        """How many of the kept components are not null."""
-        return int(np.count_nonzero(self.variances > self.bounds.null))
+        """How many of the kept components lie within the rank."""
+        return min(self.k, self.rank)
 
     @cached_property
     def judged(self) -> int:
@@ -99,7 +124,7 @@ class Trial:
     @cached_property
     def singular(self) -> bool:
         """Whether the probabilistic model, whose least variance is `least_variance`, is."""
-        return self.least_variance <= self.bounds.null
+        return self.least_variance <= self.bounds.resolution
 
     @cached_property
     def least_variance(self) -> float:

@@ -8,8 +8,10 @@ import numpy as np
 from pca_conformance.problem import Array
 from pca_reference import PCA
 
-# Past this many multiplications the eig path serves: it is faster, and the bounds allow for it.
+# Past this many multiplications the faster eig path is tried first.
 _EIG_WORK = 2e7
+# It serves if every variance is above this share of the largest, and so keeps half its digits.
+_EIG_REACH = 1e-8
 _BLOCK_ROWS = 4096
 
 
@@ -28,8 +30,7 @@ class Truth:
             self.units = np.where(deviations > 0, deviations, 1.0)
             self.X = X / self.units
         self.most = min(self.n, self.p)
-        solver = "eig" if X.size * self.most > _EIG_WORK else "svd"
-        fitted = PCA(solver=solver).fit(self.X)  # type: ignore[arg-type]
+        fitted = _decomposed(self.X)
         self.mean: Array = fitted.mean_
         self.components: Array = fitted.components_
         certified = certified_variances if scale_ddof is None else None
@@ -55,6 +56,11 @@ class Truth:
         return centred
 
     @cached_property
+    def scores(self) -> Array:
+        scores: Array = self.centred @ self.components.T
+        return scores
+
+    @cached_property
     def has_constant_column(self) -> bool:
         # Block by block, since a few rows clear most columns.
         suspects = (self.X[0] == self.X[-1]).nonzero()[0]
@@ -66,3 +72,15 @@ class Truth:
 
     def discarded(self, k: int) -> float:
         return float(self.variances[k:].sum())
+
+
+def _decomposed(X: Array) -> PCA:
+    if X.size * min(X.shape) > _EIG_WORK:
+        fitted = PCA(solver="eig").fit(X)
+        variances = fitted.explained_variance_[: len(X) - 1]
+        small = np.count_nonzero(variances <= _EIG_REACH * variances[0])
+        if not small or small <= np.count_nonzero(np.ptp(X, axis=0) == 0) - (
+            X.shape[1] - len(variances)
+        ):
+            return fitted
+    return PCA().fit(X)

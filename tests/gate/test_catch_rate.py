@@ -82,6 +82,8 @@ FAULT_FOR = {
     "paths.one_row": "OneRowUncentred",
     "paths.fit_transform": "FitTransformOtherSigns",
     "paths.partial_fit": "PartialFitSkipsSingleRows",
+    "paths.short_batch": "RefusesShortLastBatch",
+    "relation.dtype": "WhiteningWidensFloat32",
     "paths.integer_batch": "BatchesTakeFirstDtype",
     "paths.sparse": "SparseMeanOfStoredEntries",
     "paths.dataframe": "FrameColumnsSorted",
@@ -146,7 +148,7 @@ def test_fault_is_caught_and_no_wrong_cause_is_named(name, built_once):
     assert named == {cause} if cause else named <= {FAIR_CAUSES.get(name)}, report
 
 
-@pytest.mark.parametrize("id", CHECKS)
+@pytest.mark.parametrize("id", [id for id in CHECKS if not CHECKS[id].own_data])
 def test_check_has_a_fault_that_fails_it(id):
     assert id in FAULT_FOR, "name a class of tests/zoo that fails this check in FAULT_FOR"
     name = FAULT_FOR[id]
@@ -168,4 +170,4 @@ def test_every_check_is_decided_on_the_reference(name):
     assert report.verdict == "conforming", report
     for result in report.checks:
         least = 4 if CHECKS[result.id].twin else 40
-        assert result.decided >= least or result.id == "paths.sparse", result
+        assert result.decided >= least or result.id.startswith(("paths.sparse", "data.")), result

@@ -132,3 +132,27 @@ def test_cases_are_listed_and_exported(tmp_path):
     assert "article.worked" in cli(tmp_path, "cases", "list").stdout
     assert cli(tmp_path, "cases", "export", "out").returncode == 0
     assert {path.suffix for path in (tmp_path / "out").rglob("*.*")} >= {".json", ".csv", ".mat"}
+
+
+def test_shards_have_their_own_junit_names_and_share_a_job_summary(tmp_path, monkeypatch):
+    (summary := tmp_path / "summary").write_text("Earlier.")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
+    names = set()
+    for shard in ("1/2", "2/2"):
+        checked(tmp_path, "reference", "--shard", shard, "--junit", "j.xml", "--markdown", summary)
+        (suite,) = JUnitXml.fromfile(str(tmp_path / "j.xml"))
+        names |= {(case.classname, case.name) for case in suite}
+    assert len(names) == 2 * len(CHECKS)
+    assert summary.read_text().startswith("Earlier.\n## ")
+    assert summary.read_text().count("## PCA conformance") == 2
+
+
+def test_target_that_is_not_ascii_in_the_c_locale(tmp_path, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    (tmp_path / "größe.py").write_text(FUNCTION.replace("(len(X) - 1)", "len(X) ** 2"))
+    done, report = checked(tmp_path, "größe.py:right", "--junit", "j.xml", "--markdown", "m.md")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert cli(tmp_path, "replay", report["findings"][0]["counterexample"]).returncode == 1
+    assert cli(tmp_path, "init", "größe.py:right", "--name", "größe").returncode in (0, 2)
+    assert "Traceback" not in cli(tmp_path, "check", "größe", "--profile", "quick").stderr

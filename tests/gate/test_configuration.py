@@ -164,3 +164,36 @@ def test_init_adds_rightly_or_not_at_all(tmp_path, text):
     assert done.returncode == (0 if added else 2)
     assert path.read_text().startswith(text)
     assert after.keys() == {"tool"}
+
+
+def test_table_of_a_file_goes_by_that_file(tmp_path):
+    (below := tmp_path / "below").mkdir()
+    (tmp_path / "mine.py").write_text(FUNCTION.replace("(len(X) - 1)", "len(X)"))
+    (tmp_path / "pca-conformance.toml").write_text(
+        '[targets."mine.py:right"]\nconventions = { divisor = "n" }\nlimits = [{ when = "p == 1", '
+        'reason = "ours" }]\n'
+    )
+    for folder, spelling in [(tmp_path, "./mine.py"), (below, "../mine.py"), (below, "mine.py")]:
+        assert checked(folder, f"{spelling}:right")[1]["limits"]
+    (below / "mine.py").write_text(FUNCTION)
+    report = checked(below, "mine.py:right")[1]
+    assert (report["limits"], report["source"]) == ([], "mine.py")
+    assert cli(below, "init", "mine.py:right").returncode == 0
+    assert "below/mine.py:right" in (tmp_path / "pca-conformance.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("pyproject.toml", "[tool.pca-conformence]"),
+        ("pyproject.toml", "[tool.PCA_conformance]"),
+        ("pyproject.toml", "[tools.pca-conformance]"),
+        ("pyproject.toml", "[pca-conformance]"),
+        ("pca_conformance.toml", ""),
+    ],
+)
+def test_misspelt_table_or_file_is_no_pass(tmp_path, monkeypatch, file, text):
+    (tmp_path / file).write_text(f"{text}\nseed = 1\n")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(pca_conformance.CannotRun, match="is called"):
+        pca_conformance.check("reference")

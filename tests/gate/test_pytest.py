@@ -116,3 +116,10 @@ def test_strategies_keep_to_their_limits_and_shrink():
     assert (X.shape, X.dtype, X.flags.f_contiguous) == ((3, 4), np.float32, True)
     with pytest.raises(ValueError, match="separated"):
         recipes(spectra=["seperated"])
+
+
+def test_selected_checks_fail_when_there_is_no_answer_to_judge(tmp_path):
+    raising = FUNCTION.replace("mean = X.mean(axis=0)", "mean = X.mean(axis=2)")
+    text, counts = run_pytest(tmp_path, raising, "", "-k", "variance.values or components.res")
+    assert counts["failed"] == 2
+    assert "not judged, since run.completes fails" in text

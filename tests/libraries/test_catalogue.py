@@ -24,6 +24,8 @@ def each(part, label):
         pytest.param(item, id=label(item), marks=pytest.mark.library(name=library))
         for library, file in libraries().items()
         for item in file.get(part, [])
+        # Those of earlier versions are run in test_old_sklearn.py.
+        if isinstance(item, str) or "requires" not in item
     ]
 
 
@@ -46,14 +48,14 @@ def test_built_in_name_shows_its_recorded_deviations_and_no_others(name):
 
 @pytest.mark.parametrize("entry", discrepancies(), ids=lambda entry: entry["id"])
 def test_entry_is_complete(entry):
-    assert entry.keys() - {"report", "covers"} == TEXTS | {"documented", "language"}
+    assert entry.keys() - {"report", "covers", "requires"} == TEXTS | {"documented", "language"}
     assert all(entry[key].strip() for key in TEXTS)
     assert entry["kind"] in ("fault", "convention", "limit")
     assert isinstance(entry["documented"], bool)
     assert entry["language"] in INTERPRETERS
     assert "pca_conformance" not in entry["reproducer"]
     for cover in entry.get("covers", []):
-        assert cover.keys() == {"targets", "checks", "when"}
+        assert cover.keys() - {"versions"} == {"targets", "checks", "when"}
         assert cover["checks"]
         assert set(cover["targets"]) <= built_in_targets().keys()
 

@@ -116,3 +116,15 @@ class CrashesOnReadOnly(PCA):
         if isinstance(X, np.ndarray) and not X.flags.writeable:
             raise ValueError("buffer source array is read-only")
         return super().fit(X)
+
+
+class WhiteningWidensFloat32(PCA):
+    """Scores of float32 data are float32, unless they are whitened."""
+
+    def fit(self, X, y=None):
+        self._single = getattr(X, "dtype", None) == np.float32
+        return super().fit(X)
+
+    def transform(self, X):
+        narrow = getattr(self, "_single", False) and not self.whiten
+        return super().transform(X).astype(np.float32 if narrow else float)

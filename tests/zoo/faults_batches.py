@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from zoo.base import PCA
 from zoo.sound_algorithms import Streaming
 
 
@@ -58,3 +59,12 @@ class ShortBatchesWaitByReference(Streaming):
         self._waiting = [*getattr(self, "_waiting", []), X]
         rows = np.vstack(self._waiting)
         return super().partial_fit(rows) if len(rows) > rows.shape[1] else self
+
+
+class RefusesShortLastBatch(PCA):
+    """The count is checked against every batch."""
+
+    def partial_fit(self, X, y=None):
+        if isinstance(self.n_components, int) and self.n_components > len(X):
+            raise ValueError("more components than rows")
+        return super().partial_fit(X)

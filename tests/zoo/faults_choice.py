@@ -94,3 +94,11 @@ class MleAbsoluteFloor(PCA):
     def _mle_count(self, variances):
         floor = max(1e-15, self._rounding() * variances[0])
         return minka.dimension(variances, self.n_samples_, floor)
+
+
+class MleKeepsNullComponents(PCA):
+    """On data that lies in a subspace, 'mle' goes on into the null space."""
+
+    def _mle_count(self, variances):
+        in_subspace = variances[-2] < 1e-20 * variances[0]
+        return len(variances) - 1 if in_subspace else super()._mle_count(variances)

@@ -106,3 +106,13 @@ class MillionEntriesInFloat32(PCA):
 
     def _eigenpairs(self, A):
         return super()._eigenpairs(A.astype(np.float32).astype(float) if A.size > 1e6 else A)
+
+
+class LongFloat32LosesLastVariance(PCA):
+    """Past 30,000 rows of float32, the smallest variance is 10% low."""
+
+    def fit(self, X, y=None):
+        super().fit(X)
+        if getattr(X, "dtype", None) == np.float32 and X.shape[0] > 30000:
+            self.explained_variance_[-1] *= 0.9
+        return self

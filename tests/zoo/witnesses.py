@@ -196,6 +196,13 @@ def dtypes_agree(model):
     return model.fit_transform(single).dtype == model.transform(single).dtype
 
 
+def whitening_keeps_dtype(model):
+    single = X.astype(np.float32)
+    plain = model.fit(single).transform(single)
+    model.whiten = True
+    return model.fit(single).transform(single).dtype == plain.dtype
+
+
 def attributes_survive_wide_data(model):
     tall, wide = (vars(type(model)().fit(data)) for data in (X.copy(), gaussian(5, 9)))
     return all(name in wide for name in tall if name.endswith("_"))
@@ -278,6 +285,10 @@ WITNESSES = {
     "large": fitted(gaussian(501, 66), n_components=2, tolerance=1e-10),
     "large both ways": fitted(BIG, SPECTRUM, n_components=2),
     "batches": after(in_batches),
+    "short last batch": after(in_batches, n_components=6),
+    "mle in a subspace": fitted(np.c_[X, X], SPECTRUM, n_components="mle"),
+    "float32, whitened or not": value(whitening_keeps_dtype),
+    "very long float32": fitted(gaussian(30_001, 2).astype(np.float32), SPECTRUM, tolerance=1e-4),
     "batches in one buffer": after(through_one_buffer),
     "integers, then floats": batched(X.astype(int), OTHER),
     "a batch of equal rows": batched(X, np.ones((3, 6))),

@@ -29,7 +29,7 @@ class LocalAdapter:
 
     def greeting(self) -> Greeting:
         versions = self.driver.versions | {"python": platform.python_version()}
-        return Greeting(1, self.driver.features, versions)
+        return Greeting(1, self.driver.features, versions, source=self.driver.source)
 
     def run(
         self, problems: Iterable[Problem], wanted: Callable[[Problem], bool] = bool

@@ -50,6 +50,7 @@ class Greeting(Struct):
     features: list[str] = []
     versions: dict[str, str] = {}
     error: str | None = None
+    source: str = ""
 
 
 class Request(Struct):
@@ -65,6 +66,7 @@ class Request(Struct):
     splits: list[int]
     parts: list[str]
     seed: int
+    probing: str
     more: bool
 
 
@@ -78,6 +80,7 @@ class Reply(Struct, forbid_unknown_fields=True):
     changed_inputs: list[str] = []
     altered_results: list[str] = []
     draws: list[float] = []
+    refusals: list[str] = []
 
 
 _TOLD = [name for name in Request.__struct_fields__ if name not in ("id", "more")]
@@ -98,4 +101,5 @@ def observation(reply: dict[str, Any]) -> Observation:
         [printable(name) for name in reply.get("changed_inputs", [])],
         [printable(name) for name in reply.get("altered_results", [])],
         reply.get("draws", []),
+        reply.get("refusals", []),
     )

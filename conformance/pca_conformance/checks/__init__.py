@@ -10,7 +10,7 @@ __all__ = ["CHECKS", "Check"]
 _ORDER = (
     *("run.", "output.", "input.", "mean.", "variance.", "components."),
     *("scores.projection", "scores.covariance", "whiten.", "scores.", "inverse."),
-    *("choice.", "model.", "relation.", "paths.", "state.", "invalid."),
+    *("choice.", "model.", "data.", "relation.", "paths.", "state.", "invalid."),
 )
 
 

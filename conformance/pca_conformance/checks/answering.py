@@ -3,6 +3,7 @@
 from pca_conformance.checks.measure import HOLDS, Measure, violated
 from pca_conformance.checks.registry import check
 from pca_conformance.conventions import RECONSTRUCTIONS, SCORES
+from pca_conformance.problem import SCORES_ONLY
 from pca_conformance.trial import Trial
 
 _LIKELIHOOD = {"precision", "log_likelihoods", "mean_log_likelihood"}
@@ -30,8 +31,8 @@ def _may_refuse(trial: Trial) -> bool:
     last = (asked if isinstance(asked, int) else truth.most) - 1
     divides = trial.problem.whiten or asked == "mle"
     return (
-        not trial.bounds.resolved
-        or (divides and truth.variances[last] <= trial.bounds.null)
+        not trial.resolved
+        or (divides and last >= trial.rank)
         or (truth.units is not None and truth.has_constant_column)
     )
 
@@ -51,7 +52,7 @@ def completes(trial: Trial) -> Measure | None:
     seen = trial.observation
     if seen.error:
         return None if _may_refuse(trial) and not seen.fatal else violated(seen.error)
-    if seen.errors and trial.bounds.resolved:
+    if seen.errors and trial.resolved:
         for output in sorted(seen.errors.keys() - _left_open(trial)):
             if not seen.errors[output].startswith("NotImplementedError"):
                 return violated(f"{output}: {seen.errors[output]}")
@@ -70,7 +71,7 @@ def present(trial: Trial) -> Measure | None:
     At least components, variances, ratios, singular values or scores must be.
     """
     seen = trial.observation
-    if seen.error or not trial.bounds.resolved:
+    if seen.error or not trial.resolved:
         return None
     missing = trial.expected_outputs - seen.outputs.keys() - seen.errors.keys()
     missing |= {
@@ -81,6 +82,8 @@ def present(trial: Trial) -> Measure | None:
     if missing:
         for part in _ABSENT_WITHOUT.keys() - set(trial.problem.parts):
             missing -= _ABSENT_WITHOUT[part]
+        if SCORES_ONLY in trial.problem.parts and "scores" not in seen.outputs | seen.errors:
+            missing |= {"scores"} & trial.expected_outputs
         missing -= _left_open(trial)
         if seen.errors.keys() & set(SCORES):
             missing -= {"later_scores", *RECONSTRUCTIONS}
@@ -102,7 +105,7 @@ def shapes(trial: Trial) -> Measure | None:
     components is k x p; variances, ratios and singular values have k entries; scores have a row
     for each input row and k columns.
     """
-    if trial.observation.error or not trial.bounds.resolved:
+    if trial.observation.error or not trial.resolved:
         return None
     for output, (got, expected) in trial.misshapen.items():
         if output == "components" and got[1:] != expected[1:]:
@@ -124,7 +127,7 @@ def dtype(trial: Trial) -> Measure | None:
     Answering float32 data in float64 is fine.
     """
     outputs = trial.observation.outputs
-    if not outputs or not trial.bounds.resolved:
+    if not outputs or not trial.resolved:
         return None
     for name, value in outputs.items():
         if value.dtype.kind == "c" or (value.dtype.kind != "f" and value.ndim):

@@ -84,3 +84,23 @@ def integer_batch(first: Trial, second: Trial) -> None:
 
     A file that is read in chunks arrives like this. The run must pass every other check.
     """
+
+
+def _with_short_last_batch(problem: Problem) -> Problem:
+    n, p = problem.X.shape
+    last = 1 + problem.seed % max(p - 1, 1)
+    return replace(by_route("partial_fit", problem), n_components=p, splits=(max(n - last, p + 1),))
+
+
+@paired(
+    "paths.short_batch",
+    Twin(_with_short_last_batch, ("all",), (*PLAIN, ("shapes", ("very_tall",)))),
+    causes="The count is checked against the rows of each batch, not against all rows seen.",
+    feature="partial_fit",
+)
+def short_batch(first: Trial, second: Trial) -> Measure | None:
+    """With a count given, a last batch of fewer rows than that count is taken.
+
+    It is what is left over when a file is read in chunks. The result equals one fit.
+    """
+    return agreement(first, second)

@@ -32,7 +32,7 @@ def count(trial: Trial) -> Measure | None:
         allowed = {asked}
     else:
         return HOLDS if k <= truth.most else violated(f"{k} components came back")
-    dropped_null = k < max(allowed) and truth.variances[k] <= trial.bounds.null
+    dropped_null = trial.rank <= k < max(allowed)
     if k in allowed or (dropped_null and trial.conventions.null_components == "dropped"):
         return HOLDS
     return violated(f"{k} components came back, expected {asked or truth.most}")
@@ -68,15 +68,27 @@ def fraction(trial: Trial) -> Measure | None:
 def mle(trial: Trial) -> Measure | None:
     """'mle' keeps the k from 1 to p - 1 with the most evidence by Minka's Laplace approximation.
 
-    max(E) - E_k <= n p dl / min(l_p, smallest gap), with the log evidence E
+    max(E) - E_k <= n p dl / min(l_p, smallest gap), with the log evidence E. Data that lies in a
+    subspace has unbounded evidence for the dimension of that subspace.
     """
     truth = trial.truth
     if trial.problem.choice != "mle" or component_count(trial.observation.outputs) is None:
         return None
+    rank = trial.rank
+    if rank < truth.p < truth.n and _lies_in_subspace(trial):
+        error = 0.0 if trial.k == rank else math.inf
+        return Measure(error, 1.0, math.inf, f"k for 'mle' on data of rank {rank}", trial.k, rank)
     finest = float(-np.diff(truth.variances, append=0).max())
-    if finest <= trial.bounds.null or truth.p < 2:
+    if finest <= trial.bounds.resolution or truth.p < 2:
         return None
     evidence = log_evidence(truth.variances, truth.n)
     error = evidence.max() - evidence[trial.k - 1] if 0 < trial.k < truth.p else math.inf
     bound = truth.n * truth.p * trial.bounds.variance / finest
     return Measure(error, bound, 1.0, "k for 'mle'", trial.k, int(evidence.argmax()) + 1)
+
+
+def _lies_in_subspace(trial: Trial) -> bool:
+    """Whether the variances within the rank stand clear, and the rest is the input's rounding."""
+    variances, bounds = trial.truth.variances, trial.bounds
+    clear = variances[trial.rank - 1] > math.sqrt(bounds.resolution * trial.truth.largest)
+    return bool(trial.rank and clear and variances[trial.rank] <= bounds.dx**2)

@@ -51,6 +51,12 @@ def entries(subject: str, got: Any, expected: Any, bound: float | Array, size: f
     return worst_of(subject, got, expected, np.abs(got - expected), bound, size)
 
 
+def same(subject: str, got: Array, expected: Array, bound: float | Array, size: float) -> Measure:
+    """As `entries`, for two outputs of the target: equal infinities and NaNs agree."""
+    equal = (got == expected) | (np.isnan(got) & np.isnan(expected))
+    return worst_of(subject, got, expected, np.where(equal, 0, np.abs(got - expected)), bound, size)
+
+
 def columns(
     subject: str, got: Array, expected: Array, bound: float | Array, size: float
 ) -> Measure:

@@ -46,7 +46,7 @@ def _eigensystem(trial: Trial) -> tuple[Array, Array] | None:
     if model is None or not np.isfinite(model).all():
         return None
     values, vectors = np.linalg.eigh(model)
-    return (values, vectors) if values[0] > trial.bounds.null / 2 else None
+    return (values, vectors) if values[0] > trial.bounds.resolution / 2 else None
 
 
 @check(

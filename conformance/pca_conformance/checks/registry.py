@@ -42,6 +42,8 @@ class Check:
     usual_causes: str
     numerical: bool
     twin: Twin | None = None
+    own_data: bool = False
+    """Whether it is made only on the user's own data, where no known deviation excuses it."""
 
     @property
     def statement(self) -> str:
@@ -56,12 +58,18 @@ REGISTERED: list[Check] = []
 
 
 def check(
-    id: str, *needs: str, causes: str, feature: str | None = None, numerical: bool = True
+    id: str,
+    *needs: str,
+    causes: str,
+    feature: str | None = None,
+    numerical: bool = True,
+    own_data: bool = False,
 ) -> Callable[[Single], Single]:
     """Register a check of one run. It returns None where it does not apply."""
 
     def register(measure: Single) -> Single:
-        REGISTERED.append(Check(id, measure, frozenset(needs), feature, causes, numerical))
+        check = Check(id, measure, frozenset(needs), feature, causes, numerical, None, own_data)
+        REGISTERED.append(check)
         return measure
 
     return register

@@ -180,3 +180,41 @@ def repeat(first: Trial, second: Trial) -> Measure | None:
     if first.k != second.k and not first.conventions.accuracy:
         return violated(f"one run kept {first.k} components and the next {second.k}")
     return agreement(first, second)
+
+
+def _with_another_option(problem: Problem) -> Problem:
+    options: list[dict[str, Any]] = [
+        {"whiten": not problem.whiten},
+        {"n_components": 1},
+        {"n_components": 0.9},
+    ]
+    return replace(problem, **options[problem.seed % 3])
+
+
+@paired(
+    "relation.dtype",
+    Twin(
+        _with_another_option,
+        ("all",),
+        (*PLAIN, ("dtypes", ("float32",)), ("shapes", ("tall", "very_tall"))),
+        weight=2,
+    ),
+    causes="One code path multiplies by a NumPy float64 scalar, or casts.",
+    feature="float32",
+)
+def dtype(first: Trial, second: Trial) -> Measure | None:
+    """An option does not change the dtype of an output.
+
+    The two runs have the same float32 data, and differ in whitening or in how k is given.
+    """
+    one, other = first.observation.outputs, second.observation.outputs
+    if (first.problem.whiten, first.problem.choice) == (
+        second.problem.whiten,
+        second.problem.choice,
+    ):
+        return None
+    for name in one:
+        if name in other and one[name].ndim and one[name].dtype != other[name].dtype:
+            options = f"n_components={second.problem.n_components}, whiten={second.problem.whiten}"
+            return violated(f"{name} is {one[name].dtype}, but {other[name].dtype} with {options}")
+    return HOLDS

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pca_conformance.checks.measure import Measure, aligned, columns, entries, worse
+from pca_conformance.checks.measure import Measure, aligned, columns, entries, same, worse
 from pca_conformance.checks.registry import check
 from pca_conformance.problem import Array
 from pca_conformance.trial import Trial
@@ -38,7 +38,7 @@ def held_out_bound(trial: Trial) -> float | Array:
 def same_held_scores(trial: Trial, output: str, subject: str) -> Measure:
     got = trial.unwhitened(output)
     expected = trial.unwhitened("held_scores")[: len(got)]
-    return entries(subject, got, expected, 2 * held_out_bound(trial), trial.held_size)
+    return same(subject, got, expected, 2 * held_out_bound(trial), trial.held_size)
 
 
 @check(
@@ -82,7 +82,7 @@ def true_scores(trial: Trial, output: str) -> Measure | None:
     if not apart.size:
         return None
     got = trial.unwhitened(output)[:, apart]
-    expected = aligned(truth.centred @ truth.components[apart].T, got)
+    expected = aligned(truth.scores[:, apart], got)
     bound = _bound(trial)[apart] + _size(trial) * (bounds.residual / gaps[apart] + bounds.dv)
     return columns(output, got, expected, bound, _size(trial))
 
@@ -116,6 +116,10 @@ def held_out(trial: Trial) -> Measure | None:
     expected = (trial.held_out - trial.own_mean) @ V[: trial.judged].T
     turn = (trial.slack - 1) * trial.bounds.dc / trial.truth.largest
     got, bound = trial.unwhitened("held_scores"), held_out_bound(trial) + turn * trial.held_size
+    if "components" not in trial.answer:
+        # The training scores of a null component are rounding, and do not tell its sign.
+        null = slice(trial.solid, None)
+        expected[:, null] = aligned(expected[:, null], got[:, null])
     return entries("scores of unseen rows", got, expected, bound, trial.held_size)
 
 
@@ -138,7 +142,7 @@ def one_row(trial: Trial) -> Measure | None:
         return scores
     got, expected = trial["row_reconstruction"], trial["held_reconstruction"][:1]
     bound, size = 2 * trial.held_bound, trial.held_size
-    return worse(scores, entries("round trip of one row", got, expected, bound, size))
+    return worse(scores, same("round trip of one row", got, expected, bound, size))
 
 
 @check(

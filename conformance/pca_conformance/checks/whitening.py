@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pca_conformance.bounds import THRESHOLD
 from pca_conformance.checks.measure import Measure, entries
 from pca_conformance.checks.registry import check
 from pca_conformance.checks.scores import projection
@@ -23,7 +24,7 @@ def identity(trial: Trial) -> Measure | None:
     """
     if not trial.problem.whiten:
         return None
-    kept = int(np.count_nonzero(trial.variances > trial.bounds.null + 200 * trial.bounds.variance))
+    kept = int(np.count_nonzero(trial.variances > 4 * THRESHOLD * trial.bounds.variance))
     return whiteness(trial["scores"][:, :kept], trial.variances[:kept], trial.bounds.covariance)
 
 

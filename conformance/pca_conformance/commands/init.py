@@ -16,8 +16,8 @@ from pca_conformance.probe import EASY, EASY_COUNT
 from pca_conformance.render.terminal import finding_block, wrapped
 from pca_conformance.report import Finding, KnownResult
 from pca_conformance.runner import Runner
-from pca_conformance.targets import Target, resolve
-from pca_conformance.text import printable
+from pca_conformance.targets import Target, resolve, table_for
+from pca_conformance.text import command_line, printable
 
 _ROUNDS = 4
 # Not sparse input or DataFrames: whether those are offered depends on what else is installed.
@@ -38,8 +38,9 @@ def run(options: Namespace) -> int:
     shared.keep_hypothesis_files_out()
     path = configuration_path(options.config)
     config = load_config(path if path.exists() else None)
-    name = options.name or options.target
-    if name != options.target and name in config.raw_targets:
+    own_table = table_for(options.target, config)
+    name = options.name or own_table or _spelled_from(path.parent, options.target)
+    if name != own_table and name in config.raw_targets:
         raise CannotRun(f"{path} already has a target '{name}'.")
     given = shared.target_options(options)
     existing = config.raw_targets.get(name, {})
@@ -51,22 +52,29 @@ def run(options: Namespace) -> int:
     if options.known:
         table["known"] = _todays_failures(options, config.path, given | table)
     if not existing:
-        is_name = options.target in {*built_in_targets(), *config.raw_targets}
-        location = options.target if is_name else _relative(target.settings.target, path.parent)
+        is_name = own_table or options.target in built_in_targets()
+        location = own_table or options.target
+        location = location if is_name else _relative(target.settings.target, path.parent)
         if location != name:
             table = {"extends" if is_name else "target": location} | table
     if "python" in given:
         given["python"] = _relative(target.settings.python, path.parent)
     added = add_to_target(path, name, given | table)
     print(f"Added {', '.join(added)} to {path}." if added else f"{path} already says all this.")
-    print(f"Next: pca-conformance check {name}")
+    print(f"Next: pca-conformance check {command_line([options.name or options.target])}")
     return 0
+
+
+def _spelled_from(folder: Path, target: str) -> str:
+    """A table that is named after a file gives the path from the configuration's folder."""
+    is_file = target.endswith(".m") or target.rpartition(":")[0].endswith(".py")
+    return _relative(os.path.abspath(os.path.expanduser(target)), folder) if is_file else target
 
 
 def _relative(location: str, folder: Path) -> str:
     """What lies in the project is named from there, so that the file can be committed."""
     inside = os.path.isabs(location) and Path(location).is_relative_to(folder)
-    return Path(os.path.relpath(location, folder)).as_posix() if inside else location
+    return Path(location).relative_to(folder).as_posix() if inside else location
 
 
 def _probed(target: Target, timeout: float | None) -> dict[str, Any]:

@@ -1,4 +1,3 @@
-import shlex
 from argparse import Namespace
 from typing import Any
 
@@ -11,7 +10,7 @@ from pca_conformance.libraries import built_in_targets
 from pca_conformance.render.verdicts import verdict_lines
 from pca_conformance.runner import Runner
 from pca_conformance.targets import resolve
-from pca_conformance.text import printable
+from pca_conformance.text import command_line, printable
 
 
 def run(options: Namespace) -> int:
@@ -44,5 +43,5 @@ def _recorded_options(saved: Counterexample, config: Config) -> dict[str, Any]:
     ]
     raise CannotRun(
         "This file names a target that you have not run here, and a target is code. "
-        f"If you trust it, add: {shlex.join(words)}"
+        f"If you trust it, add: {command_line(words)}"
     )

@@ -46,6 +46,13 @@ def report_writer(options: Namespace, inputs: list[str], *formats: str) -> Write
 
     def write(result: Any) -> None:
         for name, path in paths.items():
-            write_whole(path, result.to_json() if name == "json" else renderers[name](result))
+            content = result.to_json() if name == "json" else renderers[name](result)
+            write_whole(path, content, append=_is_job_summary(path))
 
     return write
+
+
+def _is_job_summary(path: Path) -> bool:
+    """GitHub's, to which earlier commands of the step may have written."""
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    return bool(summary) and path.resolve() == Path(summary or "").resolve()

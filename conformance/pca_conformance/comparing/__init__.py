@@ -16,11 +16,11 @@ from pca_conformance.comparing.sides import PLOTTED_ROWS, PLOTTED_VARIANCES, sid
 from pca_conformance.config import load_config
 from pca_conformance.conventions import Conventions
 from pca_conformance.errors import CannotRun
-from pca_conformance.plan.own import LARGE_CELLS
+from pca_conformance.plan.own import HUGE_CELLS, HUGE_PARTS
 from pca_conformance.problem import Array, Problem
 from pca_conformance.runner import Runner
 from pca_conformance.targets import resolve
-from pca_conformance.text import printable
+from pca_conformance.text import distinct
 
 # Not probing these spares each target some fits and the import of pandas.
 _UNUSED = ["fraction", "mle", "ddof", "sparse", "dataframe", "pickle", "partial_fit", "set_params"]
@@ -55,15 +55,15 @@ def compare(
             raise CannotRun(
                 f"The number of components must be from 1 to {min(len(X) - 1, X.shape[1])}."
             )
-        parts = ("scores", "held", "row", "fit_transform") if X.size <= LARGE_CELLS else ("held",)
+        parts = ("scores", "held", "row", "fit_transform") if X.size <= HUGE_CELLS else HUGE_PARTS
         # At most half the rows, so that their mean and spread are not those of the whole.
         first_rows = X[: min(PLOTTED_ROWS, len(X) // 2)].copy()
-        problem = Problem(X, first_rows, n_components, whiten, parts=parts, origin=name)
+        problem = Problem(X, first_rows, n_components, whiten, parts=parts, origin=name, own=True)
         with _one_core_spare():
             truth = Conventions().truth(problem)
         if not truth.spread:
             raise CannotRun("The data has no variance to analyse.")
-        names = _distinct(
+        names = distinct(
             [each.name if each else given for given, each in zip(targets, resolved, strict=True)]
         )
         results = [
@@ -102,12 +102,3 @@ def _one_core_spare() -> Any:
     blas = ThreadpoolController().select(user_api="blas")
     threads = min((pool["num_threads"] for pool in blas.info()), default=1)
     return blas.limit(limits=max(threads - 1, 1))
-
-
-def _distinct(given: list[Any]) -> list[str]:
-    """Equal names get their place in the list."""
-    names = [printable(each) for each in given]
-    return [
-        f"{name} ({place})" if names.count(name) > 1 else name
-        for place, name in enumerate(names, 1)
-    ]

@@ -42,6 +42,7 @@ class Side(Struct):
     aligned_scores: list[list[float | None]]
     """The first two scores of the first rows: centred, unwhitened, with the reference's signs."""
     fault: Fault | None
+    unjudged: list[str] = []
 
 
 class Difference(Struct):

@@ -18,10 +18,12 @@ class Directions:
         self.distances: Array = np.abs(one * np.sign(cosines)[:, None] - other).max(axis=1)
         # Bounds.tie without a declared accuracy, whose effect is listed as approximation.
         ties = -np.diff(variances) <= 4 * THRESHOLD * max(a.bounds.dl, b.bounds.dl)
+        told = a.determined.apart(min(k, a.determined.count)).diagonal(1)
+        ties[: len(told)] &= ~told
         clusters = np.concatenate([[0], np.cumsum(~ties)])
         free = np.bincount(clusters)[clusters[:k]] > 1
         parallel = np.abs(cosines) > 1 - THRESHOLD * max(a.bounds.rounding, b.bounds.rounding)
-        null = variances[:k] <= max(a.bounds.null, b.bounds.null)
+        null = np.arange(k) >= min(a.rank, b.rank)
         undefined = a.problem.whiten or b.problem.whiten or source != "components"
         self.null: Array = null & (undefined or (null & free & ~parallel).any())
         """Null components, if their directions differ or their scores are mere rounding."""

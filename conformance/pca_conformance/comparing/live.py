@@ -11,9 +11,9 @@ from pca_conformance.errors import CannotRun
 from pca_conformance.inference import best_reading, changed_conventions
 from pca_conformance.judge import measure_all
 from pca_conformance.probe import EASY, EASY_COUNT
-from pca_conformance.problem import Problem
+from pca_conformance.problem import SCORES_ONLY, Problem
 from pca_conformance.runner import Runner
-from pca_conformance.text import printable
+from pca_conformance.text import printable, shown_path
 from pca_conformance.trial import Trial
 from pca_conformance.truth import Truth
 
@@ -44,7 +44,12 @@ def live_result(name: str, runner: Runner, problem: Problem, truth: Truth) -> Re
         whitened = replace(trial.problem, whiten=True)
         trial = Trial(whitened, trial.observation, trial.truth, conventions, trial.expected_outputs)
         measures = measure_all(trial)
-    result = Result(name, trial, measures, offer.versions, notes)
+    unjudged = []
+    if SCORES_ONLY in problem.parts and offer.outputs & {"fit_scores", "reconstruction"}:
+        unjudged.append("fit_transform and the round trip, on data this large")
+    if offer.source:
+        notes.insert(0, f"Ran {printable(shown_path(offer.source))}.")
+    result = Result(name, trial, measures, offer.versions, notes, unjudged)
     notes += [
         f"This is a known deviation: {printable(each.reason)}"
         for each in settings.known

@@ -9,6 +9,7 @@ from pca_conformance.checks import CHECKS
 from pca_conformance.checks.measure import Measure
 from pca_conformance.diagnosis.causes import CAUSES, fitting_causes
 from pca_conformance.errors import CannotRun
+from pca_conformance.own_results import coverage
 from pca_conformance.problem import Array
 from pca_conformance.runner import Runner
 from pca_conformance.trial import Trial
@@ -21,22 +22,23 @@ class Result:
     measures: dict[str, Measure]
     versions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    unjudged: list[str] = field(default_factory=list)
     advice: str = ""
 
     def __post_init__(self) -> None:
-        """A result of which nothing was decided must not pass."""
+        """A result of which most was not judged must not pass."""
         if self.failed:
             return
-        if not self.trial.bounds.resolved:
-            raise CannotRun(
-                f"{self.name} cannot be judged: at its precision the data's spread is lost in the "
-                "rounding of the mean. Centre the data first."
-            )
         if refusal := self.trial.observation.error:
             raise CannotRun(
                 f"{self.name} refuses to divide by a null variance, as it may: {refusal}. Keep "
                 "fewer components, or leave out constant columns."
             )
+        covered = coverage(self.trial)
+        if not covered.enough:
+            raise CannotRun(f"{self.name} cannot be judged: {covered.sentence()}.")
+        if covered.unjudged:
+            self.unjudged.append(covered.sentence())
 
     @cached_property
     def failed(self) -> dict[str, Measure]:

@@ -1,6 +1,7 @@
 """Read a result that was saved elsewhere, and work out its conventions."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from pca_conformance.truth import Truth
 from pca_conformance.worker.names import OUTPUT_OF
 
 _NO_PCA = {"mean", "component_count", "noise_variance"}
+_OUTPUT_OF = OUTPUT_OF | {"center": "mean"}
 
 
 def is_saved(target: Any) -> bool:
@@ -49,18 +51,24 @@ def saved_result(name: str, path: Path, problem: Problem, truth: Truth) -> Resul
     notes = [printable(f"Read {used}{f'; left out {unused}' if unused else ''}.")]
     if read.conventions.precision == "float32":
         notes.append("It is saved in float32, and judged at that precision.")
-    result = Result(name, trial, measure_all(trial), notes=notes)
+    unread = [
+        printable(f"the variable {key}")
+        for key, value in arrays.items()
+        if key not in keys.values() and _may_be_result(value, truth, outputs.values())
+    ]
+    result = Result(name, trial, measure_all(trial), notes=notes, unjudged=unread)
     result.diagnose(None)
     return result
 
 
 def _keys(name: str, arrays: dict[str, Array], truth: Truth) -> dict[str, str]:
-    """The variable that holds each output: by its name, or in a file of other names by its form."""
-    roles = {key: OUTPUT_OF[key.lower()] for key in arrays if key.lower() in OUTPUT_OF}
+    """The variable that holds each output: by its name, or else by its form."""
+    roles = {key: _OUTPUT_OF[key.lower()] for key in arrays if key.lower() in _OUTPUT_OF}
     named = set(roles.values())
     for key, value in arrays.items():
-        if key not in roles and (named <= _NO_PCA or _is_diagonal(value)):
-            role = _role(value, truth)
+        if key not in roles:
+            # Beside named results, a vector that resembles nothing is something else.
+            role = _role(value, truth, "variances" if named <= _NO_PCA else "_")
             roles.update({key: role} if role != "_" and role not in named else {})
     keys: dict[str, str] = {}
     for key, role in roles.items():
@@ -78,16 +86,22 @@ def _keys(name: str, arrays: dict[str, Array], truth: Truth) -> dict[str, str]:
     return keys
 
 
-def _role(value: Array, truth: Truth) -> str:
+def _role(value: Array, truth: Truth, unlike: str = "variances") -> str:
     if value.ndim > 2 or value.size < 2 or _is_working(value.real, truth):
         return "_"
     if _is_diagonal(value) or value.size == max(value.shape):
-        return positional.identify({1: _flat(value)}, truth, matlab=False)[0]
+        return positional.identify({1: _flat(value)}, truth, False, unlike)[0]
     could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
         return "scores" if could_be_scores else "_"
     unit = any(np.allclose(np.linalg.norm(value, axis=axis), 1, atol=1e-3) for axis in (0, 1))
     return "scores" if could_be_scores and not unit else "components"
+
+
+def _may_be_result(value: Array, truth: Truth, read: Iterable[Array]) -> bool:
+    if value.size < 2 or (value.ndim == 2 and _is_working(value.real, truth)):
+        return False
+    return not any(np.array_equal(_flat(value), _flat(each)) for each in read)
 
 
 def _is_working(value: Array, truth: Truth) -> bool:

@@ -42,6 +42,7 @@ def side_of(result: Result) -> Side:
         total_variance=trial.truth.total,
         aligned_scores=_listed(scores),
         fault=fault_of(result),
+        unjudged=result.unjudged,
     )
 
 

@@ -34,6 +34,7 @@ _SPECTRUM = _checks(
     *("variance.values", "variance.ratio", "variance.singular", "components.residual"),
     *("components.subspace", "scores.covariance", "scores.values", "whiten.identity"),
     *("inverse.optimal", "inverse.exact", "choice.fraction", "choice.mle", "model.noise"),
+    "data.",
 )
 _VALUES = frozenset(id for id, check in CHECKS.items() if check.numerical and not check.twin)
 _SCALING = _checks(
@@ -42,6 +43,13 @@ _SCALING = _checks(
 
 
 CAUSES = [
+    Cause(
+        "quadratic-memory",
+        "memory grows with the square of the rows. Pass full_matrices=False to svd ('econ' in "
+        "MATLAB), and form no n x n matrix of tall data.",
+        frozenset({"run.completes"}),
+        evidence.out_of_memory,
+    ),
     Cause(
         "transposed",
         "the components are transposed. Transpose them, or declare `vectors`.",

@@ -1,5 +1,6 @@
 """The marks that causes leave on a failed trial, and the changes that should cure them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,6 +16,9 @@ from pca_conformance.truth import Truth
 from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
+_OUT_OF_MEMORY = re.compile(
+    "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate", re.I
+)
 
 
 def _passes(check: str, trial: Trial) -> bool:
@@ -189,3 +193,10 @@ def unconverged(trial: Trial, check: str) -> bool:
         and 0.02 * shortfall <= variance - along <= 1.5 * shortfall
         and np.linalg.norm(product - along * v) > slack
     )
+
+
+def out_of_memory(trial: Trial, check: str) -> bool:
+    """On data that is small itself, but whose n x n matrix would take half a gigabyte."""
+    seen, truth = trial.observation, trial.truth
+    exhausted = _OUT_OF_MEMORY.search(" ".join([seen.error or "", *seen.errors.values()]))
+    return bool(exhausted) and truth.n > max(8000, 20 * truth.p)

@@ -11,6 +11,7 @@ from pca_conformance.facts import layout_of
 from pca_conformance.judge import Verdict
 from pca_conformance.problem import Problem
 from pca_conformance.report import Example
+from pca_conformance.text import without_numbers
 
 _LITERAL_CELLS = 66
 _SHOWN = 6
@@ -28,6 +29,12 @@ def example_of(verdict: Verdict, check: str) -> Example:
     options = f"n_components={problem.n_components!r}" + (", whiten=True" if problem.whiten else "")
     got, expected = ("", "") if found.got is None else side_by_side(found.got, found.expected)
     n, p = problem.X.shape
+    if problem.own:
+        # Variances sum up all rows; a mean, a score or an error's message can give one away.
+        if found.subject not in ("variances", "ratios", "singular_values"):
+            got = expected = ""
+        subject = without_numbers(found.subject) if check == "run.completes" else found.subject
+        return Example(problem.origin, n, p, "", options, subject, got, expected)
     return Example(
         problem.origin, n, p, matrix_code(problem), options, found.subject, got, expected
     )

@@ -1,7 +1,5 @@
 """Turn a run's failures into findings, each with a small saved example."""
 
-import os
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +18,7 @@ from pca_conformance.report import Finding, finite
 from pca_conformance.runner import Runner
 from pca_conformance.tally import Failure, Tally
 from pca_conformance.targets import Target
-from pca_conformance.text import printable
+from pca_conformance.text import command_line, printable, shown_path
 
 # A shrunk example stays this far past the threshold, so that it fails on other machines too.
 _EVIDENT = 1e4 * THRESHOLD
@@ -62,7 +60,12 @@ class Diagnosis:
         start = min(leading, key=lambda each: self._preference(each, check, cause))
         problem, finding.example = start.problem, start.fatal
         if not start.fatal:
-            if seconds and not self._own_file(problem) and not self.runner.fatal:
+            if (
+                seconds
+                and not problem.own
+                and not self._own_file(problem)
+                and not self.runner.fatal
+            ):
                 problem = self._shrunk(start, check, cause, seconds)
             if verdict := self._failing(problem, check):
                 finding.example = example_of(verdict, check)
@@ -77,6 +80,7 @@ class Diagnosis:
 
     def _preference(self, failure: Failure, check: str, cause: Cause | None) -> tuple[int, ...]:
         return (
+            failure.problem.own,
             not self._own_file(failure.problem),
             bool(cause and cause.id not in failure.causes),
             failure.ratios[check] < _EVIDENT,
@@ -125,7 +129,7 @@ class Diagnosis:
         return bool(found and found.decided) and all(symptom not in v.symptoms for v in relevant)
 
     def _save(self, finding: Finding, problem: Problem) -> None:
-        if self.folder is None or problem.X.size > counterexamples.MOST_CELLS:
+        if self.folder is None or problem.own or problem.X.size > counterexamples.MOST_CELLS:
             return
         path = self._own_file(problem)
         try:
@@ -134,5 +138,5 @@ class Diagnosis:
             finding.advice += f" (The example was not saved. {printable(error)})"
             return
         trust.remember(self.target.name, self.target.given)
-        finding.counterexample = os.path.relpath(path)
-        finding.replay = shlex.join(["pca-conformance", "replay", finding.counterexample])
+        finding.counterexample = shown_path(path)
+        finding.replay = command_line(["pca-conformance", "replay", finding.counterexample])

@@ -23,12 +23,15 @@ def discrepancies() -> list[dict[str, Any]]:
     return [entry for file in libraries().values() for entry in file.get("discrepancies", [])]
 
 
-def recorded_deviations(name: str) -> list[dict[str, str]]:
-    """A built-in name's known deviations are the catalogue entries that cover it."""
-    return [
-        {"check": check, "when": cover["when"], "reason": entry["title"], "entry": entry["id"]}
-        for entry in discrepancies()
-        for cover in entry.get("covers", [])
-        if name in cover["targets"]
-        for check in cover["checks"]
-    ]
+def recorded_deviations(name: str) -> dict[str, Any]:
+    """A built-in name's known deviations are the catalogue entries that cover it, as a table."""
+    table: dict[str, Any] = {"known": []}
+    for entry in discrepancies():
+        for cover in entry.get("covers", []):
+            if name in cover["targets"]:
+                place = table
+                if versions := cover.get("versions"):
+                    place = table.setdefault("by_version", {}).setdefault(versions, {"known": []})
+                known = {"when": cover["when"], "reason": entry["title"], "entry": entry["id"]}
+                place["known"] += [{"check": check, **known} for check in cover["checks"]]
+    return table

@@ -62,7 +62,7 @@ _HARD: list[dict[str, Any]] = [
     {"layout": "F"},
 ]
 _MIXED = {"quick": 0, "standard": 60, "thorough": 150}
-_TWIN_PARTS = {"paths": PARTS, "state": ("held", "model", "score")}
+_TWIN_PARTS = {"paths": PARTS, "state": ("held", "model", "score"), "relation.dtype": PARTS}
 _TWINS = {"quick": 1, "standard": 6, "thorough": 100}
 
 
@@ -120,6 +120,9 @@ def _special_cases(profile: Profile) -> Iterator[Draft]:
     for seed in range(6):
         yield Draft(Recipe(9, 2 + seed % 2, "nearly_aligned", seed=seed), parts=())
         yield Draft(Recipe(25 + 9 * seed, 5 + seed, spectrum="spiked"), "mle", parts=())
+        yield Draft(
+            Recipe(30 + 7 * seed, 6 + seed, spectrum="deficient", seed=seed), "mle", parts=()
+        )
         # An exact tie between the last kept variance and the noise.
         yield Draft(Recipe(6 + seed, 2 + seed % 2, "mirrored", "flat"), 1, parts=("held", "model"))
         # Nearly everything; in the thorough profile, more than rounded ratios may add up to.
@@ -139,7 +142,7 @@ def _pairs(profile: Profile) -> Iterator[Draft]:
         if not check.twin:
             continue
         choices = check.twin.choices
-        parts = _TWIN_PARTS.get(check.id.partition(".")[0], ("held",))
+        parts = _TWIN_PARTS.get(check.id) or _TWIN_PARTS.get(check.id.split(".")[0], ("held",))
         for turn in range(_TWINS[profile] * check.twin.weight):
             pick = _picker(check.id, turn)
             ingredients: dict[str, Any] = dict(check.twin.ingredients)

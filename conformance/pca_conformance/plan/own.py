@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from pca_conformance.plan.stored import matrix_problem
-from pca_conformance.problem import PARTS, Problem
+from pca_conformance.problem import PARTS, SCORES_ONLY, Problem
+from pca_conformance.text import distinct
 
-LARGE_CELLS = 2_000_000
+HUGE_CELLS = 20_000_000
+HUGE_PARTS = (SCORES_ONLY, "held")
+"""Past that size every row's scores are still judged, but by one fit and with no way back."""
 
 
 def own_problems(sources: Sequence[Any]) -> tuple[list[Problem], list[str]]:
@@ -20,12 +23,11 @@ def own_problems(sources: Sequence[Any]) -> tuple[list[Problem], list[str]]:
 
     datasets = [as_dataset(source) for source in sources]
     problems = []
-    for dataset in datasets:
+    for dataset, name in zip(datasets, distinct([each.name for each in datasets]), strict=True):
         n, p = dataset.X.shape
-        # All n x p scores would cost more than the fit; the second problem has n x 2.
-        parts = ("held",) if dataset.X.size > LARGE_CELLS else PARTS
+        parts = HUGE_PARTS if dataset.X.size > HUGE_CELLS else PARTS
         problems += [
-            matrix_problem(dataset.X, dataset.name, parts=parts),
-            matrix_problem(dataset.X, dataset.name, min(2, n - 1, p), True),
+            matrix_problem(dataset.X, name, parts=parts, own=True),
+            matrix_problem(dataset.X, name, min(2, n - 1, p), True, own=True),
         ]
     return problems, [dataset.summary for dataset in datasets]

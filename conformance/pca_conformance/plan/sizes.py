@@ -31,6 +31,8 @@ _LARGE = [
     Draft(Recipe(8192, 3, "drifting", offset=1.0, layout="F"), 2, True),
     Draft(Recipe(10000, 3, "late_start", offset=1e6), parts=("held",)),
     Draft(Recipe(20011, 3, "drifting", offset=1e3), 2, True, ("scores", "fit_transform")),
+    Draft(Recipe(20001, 4, offset=10.0, dtype="float32"), 3, parts=("scores",)),
+    Draft(Recipe(70001, 5, offset=0.1, dtype="float32"), None, True, ("scores", "held")),
     Draft(Recipe(52501, 20, "gaussian", offset=1.0), parts=()),
     Draft(
         Recipe(100003, 2, "drifting", offset=1e4),
@@ -42,6 +44,10 @@ _LARGE = [
 _HUGE = [
     Draft(Recipe(n, p, "rotated", "slow", offset=1e3), min(p, 5), parts=("scores",))
     for n, p in [(100003, 12), (1048577, 3), (1100, 1050), (12000, 1001), (40, 2050), (2600, 2100)]
+] + [
+    # A running sum in float32 has no right digit of the spread left here.
+    Draft(Recipe(n, 3, offset=offset, dtype="float32"), parts=("held",))
+    for n, offset in [(300_001, 1e3), (2_000_003, 1e2)]
 ]
 
 

@@ -21,11 +21,11 @@ _QUICK_CELLS = 3000
 
 def matrix_problem(
     X: Array, origin: str, n_components: Choice = None, whiten: bool = False,
-    variances: Array | None = None, parts: tuple[str, ...] = PARTS,
+    variances: Array | None = None, parts: tuple[str, ...] = PARTS, own: bool = False,
 ) -> Problem:  # fmt: skip
     return Problem(
         X, unseen_rows(X), n_components, whiten, parts=affordable(parts, X.shape[1]), origin=origin,
-        certified_variances=variances,
+        own=own, certified_variances=variances,
     )  # fmt: skip
 
 

@@ -18,6 +18,8 @@ def conclusion(comparison: Comparison) -> str:
     wrong = [side.name for side in comparison.sides if side.fault]
     if wrong:
         return f"FAULT in {' and '.join(wrong)}."
+    if left := [f"of {side.name}, {each}" for side in comparison.sides for each in side.unjudged]:
+        return f"NO FAULT in what was judged. Not judged: {'; '.join(left)}."
     return "NO FAULT: every result is right, and they differ only as listed."
 
 

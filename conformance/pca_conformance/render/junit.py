@@ -13,12 +13,14 @@ def render(report: Report) -> bytes:
     counts = Counter(_ELEMENTS.get(check.status) for check in report.checks)
     totals = {"tests": len(report.checks), "failures": counts["failure"], "errors": 0}
     totals |= {"skipped": counts["skipped"]}
+    # Test viewers merge cases of one name, which would let a passing shard hide a failing one.
+    title = report.target + ("" if report.shard == "1/1" else f" (shard {report.shard})")
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(
         root,
         "testsuite",
         {name: str(count) for name, count in totals.items()},
-        name=f"pca-conformance {report.target}",
+        name=f"pca-conformance {title}",
         time=str(report.seconds),
     )
     properties = ElementTree.SubElement(suite, "properties")
@@ -26,7 +28,7 @@ def render(report: Report) -> bytes:
     for name, value in (run | report.target_versions).items():
         ElementTree.SubElement(properties, "property", name=name, value=str(value))
     for check in report.checks:
-        case = ElementTree.SubElement(suite, "testcase", classname=report.target, name=check.id)
+        case = ElementTree.SubElement(suite, "testcase", classname=title, name=check.id)
         if check.status in _ELEMENTS:
             details = phrases.check_details(check, report)
             outcome = ElementTree.SubElement(case, _ELEMENTS[check.status], type=check.status)

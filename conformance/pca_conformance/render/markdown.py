@@ -24,10 +24,8 @@ def _code(lines: list[str]) -> str:
 def render(report: Report) -> str:
     blocks = [
         f"## PCA conformance of {escaped(report.target)}",
-        f"**{phrases.conclusion(report)}**",
-        _bullets(
-            [phrases.heading(report), phrases.versions(report.target_versions), *report.notes]
-        ),
+        f"**{escaped(phrases.conclusion(report))}**",
+        _bullets([phrases.heading(report), phrases.provenance(report), *report.notes]),
     ]
     for finding in report.findings:
         blocks.append(f"### Failed: {escaped(phrases.finding_title(finding, report))}")
@@ -43,6 +41,7 @@ def render(report: Report) -> str:
             "Deviations that are stale or have spread",
             [phrases.stale_sentence(k) for k in report.known if k.fails],
         ),
+        ("Your data", phrases.data_sentences(report)),
         ("Known deviations", known),
         ("Limits", phrases.limit_sentences(report)),
         ("Skipped", phrases.skipped_sentences(report)),
@@ -50,4 +49,5 @@ def render(report: Report) -> str:
         if sentences:
             blocks += [f"### {title}", _bullets(sentences)]
     blocks += ["### Checks", table(phrases.check_rows(report), 2, "pipe")]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    # Blank lines set it apart in a job summary that others write to as well.
+    return "\n" + "\n\n".join(filter(None, blocks)) + "\n\n"

@@ -41,7 +41,21 @@ def conclusion(report: Report) -> str:
         "known deviations": "NO NEW DEVIATION, but known ones remain",
         "failed": "FAILED",
     }[report.verdict]
-    return f"{verdict}. Checks: {counts}."
+    grade = f" {report.grade.capitalize()} grade." if report.grade else ""
+    unjudged = [each.name for each in report.data if each.verdict == "not judged"]
+    if limited := sum(each.problems for each in report.limits):
+        unjudged.append(f"{counted(limited, 'problem')} beyond the limits")
+    rest = f" Not judged: {', '.join(unjudged)}." if unjudged else ""
+    return f"{verdict}.{grade} Checks: {counts}.{rest}"
+
+
+def data_sentences(report: Report) -> list[str]:
+    return [f"{each.name}: {each.verdict.upper()}, {each.detail}." for each in report.data]
+
+
+def provenance(report: Report) -> str:
+    """The file that ran, and the versions around it."""
+    return "; ".join(filter(None, [report.source, versions(report.target_versions)]))
 
 
 def size_of_error(ratio: float) -> str:
@@ -121,6 +135,8 @@ def limit_sentences(report: Report) -> list[str]:
 
 def check_details(check: CheckResult, report: Report) -> str:
     """Why one check is not simply passed."""
+    if check.blocked and report.findings:
+        return "\n".join([check.note, *finding_lines(report.findings[0], report)])
     lines = [
         "\n".join([finding_title(finding, report), *finding_lines(finding, report)])
         for finding in report.findings
@@ -152,6 +168,6 @@ def check_rows(report: Report) -> list[dict[str, str]]:
 def skipped_sentences(report: Report) -> list[str]:
     by_reason = defaultdict(list)
     for check in report.checks:
-        if check.status == "skipped":
+        if check.status == "skipped" or (check.status == "passed" and check.note):
             by_reason[check.note].append(check.id)
     return [f"{', '.join(ids)}: {reason}" for reason, ids in by_reason.items()]

@@ -35,7 +35,7 @@ def wrapped(sentences: Iterable[str], indent: str = "  ") -> list[str]:
 
 def render(report: Report) -> str:
     blocks = [
-        [phrases.heading(report), phrases.versions(report.target_versions), *report.notes],
+        [phrases.heading(report), phrases.provenance(report), *report.notes],
         [table(phrases.check_rows(report), 2)],
         [f"A check fails where error / bound exceeds {report.threshold:g}."],
     ]
@@ -51,6 +51,8 @@ def render(report: Report) -> str:
         if each.fails:
             blocks.append(wrapped([f"{each.state.upper()} {phrases.stale_sentence(each)}"], ""))
     blocks += [finding_block(finding, report) for finding in report.findings]
+    if report.data:
+        blocks.append(["YOUR DATA", *wrapped(phrases.data_sentences(report))])
     blocks.append([phrases.conclusion(report)])
     return "\n\n".join("\n".join(filter(None, block)) for block in blocks)
 

@@ -2,7 +2,7 @@
 
 ATTRIBUTES = {
     "mean": ("mean_", "mean", "mu"),
-    "components": ("components_", "components", "eigenvectors", "coeff"),
+    "components": ("components_", "components", "eigenvectors", "coeff", "rotation"),
     "variances": (
         "explained_variance_",
         "explained_variance",

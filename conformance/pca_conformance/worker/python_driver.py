@@ -8,8 +8,11 @@ import numpy as np
 
 from .loading import load
 from .recording import Recording, describe
-from .routes import ROUTES, Request, options_of
+from .refusals import Attempt, has_own_path, is_deliberate
+from .routes import ROUTES, Request, fit, no_matrix, options_of, other_container
 from .subject import Subject
+
+_FIT = "fit"
 
 
 class PythonDriver:
@@ -20,6 +23,7 @@ class PythonDriver:
         self.convert = load(convert) if convert else lambda array: array
         self.features = self.subject.features()
         self.versions = self.subject.versions()
+        self.source = self.subject.source()
 
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -27,22 +31,57 @@ class PythonDriver:
             return [self._reply(request) for request in requests]
 
     def _reply(self, request: Request) -> Dict[str, Any]:
-        # Seeding makes a run repeatable, and shows whether the target uses the global generators.
-        _seed(request["seed"])
-        recording = Recording(self.subject, self.convert)
-        try:
-            model = ROUTES[request["route"]](recording, request)
-            recording.read(model, request["X"], request["held_out"], request["parts"])
-            self._fit_transform(recording, request, model)
-            return {
+        recording = self._record(request)
+        errors = {name: describe(error) for name, error in recording.errors.items()}
+        if _FIT in errors:
+            reply: Dict[str, Any] = {"error": errors[_FIT]}
+        else:
+            reply = {
                 "outputs": recording.outputs,
-                "errors": recording.errors,
+                "errors": errors,
                 "changed_inputs": recording.changed_inputs(),
                 "altered_results": recording.altered_results(),
                 "draws": _draws() + _undisturbed_draws(request),
             }
+        if request["probing"]:
+            reply["refusals"] = self._refusals(request, recording.errors)
+        return reply
+
+    def _record(self, request: Request, route: Any = None) -> Recording:
+        # Seeding makes a run repeatable, and shows whether the target uses the global generators.
+        _seed(request["seed"])
+        recording = Recording(self.subject, self.convert)
+        try:
+            model = (route or ROUTES[request["route"]])(recording, request)
+            recording.read(model, request["X"], request["held_out"], request["parts"])
+            self._fit_transform(recording, request, model)
         except (Exception, SystemExit) as error:
-            return {"error": describe(error)}
+            recording.errors = {_FIT: error}
+        return recording
+
+    def _refusals(self, request: Request, errors: Dict[str, BaseException]) -> List[str]:
+        """The errors that are no slips; with no error, the fit if it ignored the feature."""
+        deliberate = [name for name, error in errors.items() if is_deliberate(error)]
+        if (errors and len(deliberate) == len(errors)) or self._means_to_offer(request):
+            return deliberate
+        return list(errors) or [_FIT]
+
+    def _means_to_offer(self, request: Request) -> bool:
+        subject, feature = self.subject, request["probing"]
+        if feature == "all":
+            return subject.keeps_all_by_default
+        if feature in ("count", "whiten", "ddof"):
+            return ("n_components" if feature == "count" else feature) in subject.declared
+
+        def attempt(route: Any = None, **changes: Any) -> Attempt:
+            return lambda: list(self._record(dict(request, **changes), route).errors.values())
+
+        if feature in ("fraction", "mle"):
+            others = [None, 3, "no such choice"] + [0.9] * (feature == "mle")
+            controls = [attempt(n_components=other) for other in others]
+        else:
+            controls = [attempt(route, seed=0) for route in (fit, other_container, no_matrix)]
+        return has_own_path(attempt(), controls, subject.package)
 
     def _fit_transform(self, recording: Recording, request: Request, fitted: Any) -> None:
         """On a model of its own, whose signs need not be those of the first."""
@@ -55,7 +94,7 @@ class PythonDriver:
         elif "fit_transform" in request["parts"]:
             model = subject.create(options_of(request))
             recording.call("fit_scores", model, "fit_transform", X)
-            if "fit_scores" in recording.outputs:
+            if "fit_scores" in recording.outputs and not subject.fits_anew:
                 recording.call("later_scores", model, "transform", X)
 
 

@@ -22,7 +22,7 @@ class Recording:
         self.subject, self.convert = subject, convert
         self.containers: Dict[str, Convert] = {}
         self.outputs: Dict[str, Any] = {}
-        self.errors: Dict[str, str] = {}
+        self.errors: Dict[str, BaseException] = {}
         self.inputs: List[Tuple[str, Any, Any]] = []
         self.results: List[Tuple[str, Any, Any]] = []
 
@@ -39,7 +39,7 @@ class Recording:
                 self.outputs[output] = plain(value)
                 self.results.append((output, value, self.outputs[output]))
         except (Exception, SystemExit) as error:
-            self.errors[output] = describe(error)
+            self.errors[output] = error
 
     def call(self, output: str, model: Any, method: str, *arrays: Any) -> None:
         bound = self.subject.method(model, method)
@@ -68,6 +68,8 @@ class Recording:
                 self.call(prefix + "scores", model, "transform", rows)
                 scores = self.outputs.get(prefix + "scores")
                 self.call(prefix + "reconstruction", model, "inverse_transform", scores)
+        if "scores_only" in parts:
+            self.call("scores", model, "transform", X)
         if "model" in parts:
             self.call("covariance", model, "get_covariance")
             self.call("precision", model, "get_precision")
@@ -88,7 +90,7 @@ def _differing(watched: List[Tuple[str, Any, Any]]) -> List[str]:
 
 
 def _same(live: Any, before: Any) -> bool:
-    now = live if type(live) is np.ndarray else plain(live)
+    now = live if type(live) is np.ndarray and live.dtype == before.dtype else plain(live)
     if now.shape != before.shape:
         return False
     differs = now != before

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import plain
 from .recording import Recording
+from .refusals import is_deliberate, passes_through
 
 Request = Dict[str, Any]
 _ALL_PARTS = ["scores", "held", "model", "score"]
@@ -28,7 +29,8 @@ def partial_fit(recording: Recording, request: Request, first_dtype: Any = None)
     model = recording.subject.create(options_of(request))
     for place, batch in enumerate(np.split(request["X"], request["splits"])):
         buffer = batch.astype(first_dtype if first_dtype and not place else batch.dtype)
-        recording.subject.call(model, "partial_fit", recording.convert(buffer))
+        returned = recording.subject.call(model, "partial_fit", recording.convert(buffer))
+        model = recording.subject.successor(model, returned)
         # What is kept must be a copy, since readers reuse their buffer; it must be intact, too.
         recording.inputs.append(("partial_fit", buffer.copy(), batch))
         buffer[...] = 7
@@ -83,12 +85,19 @@ def other_container(recording: Recording, request: Request) -> Any:
     return _fit_as(container, recording, request)
 
 
+def no_matrix(recording: Recording, request: Request) -> Any:
+    """Nonsense, to see what a target does with any container that it does not know."""
+    return _fit_as(lambda rows: object(), recording, request)
+
+
 def pickled(recording: Recording, request: Request) -> Any:
     model = fit(recording, request)
     recording.call("earlier_scores", model, "transform", request["held_out"])
     try:
         saved = pickle.dumps(model)
-    except (pickle.PicklingError, TypeError, AttributeError) as error:
+    except Exception as error:
+        if passes_through(error, recording.subject.package) and not is_deliberate(error):
+            raise
         raise NotImplementedError("cannot be pickled: {}".format(error)) from None
     return pickle.loads(saved)
 
@@ -100,14 +109,15 @@ def refit(recording: Recording, request: Request) -> Any:
     if request["seed"] % 2:
         earlier = np.vstack([earlier, earlier[::-1] * 2])
         earlier = np.c_[earlier, np.sin(np.arange(len(earlier)))]
-    model = recording.subject.fit(recording.convert(earlier), options_of(request))
+    model = recording.subject.create(options_of(request))
+    fitted = recording.subject.fit(recording.convert(earlier), {}, model)
     if request["seed"] % 4 == 2:
         # partial_fit may be absent, or refuse these options.
         with contextlib.suppress(Exception):
             streamed = recording.subject.create(options_of(request))
             recording.subject.call(streamed, "partial_fit", recording.convert(earlier.copy()))
-            model = streamed
-    _use(recording, model, earlier)
+            model = fitted = streamed
+    _use(recording, fitted, earlier)
     if earlier.shape != X.shape or earlier.dtype != X.dtype:
         return recording.subject.fit(recording.lend("fit", X), {}, model)
     earlier[...] = X
@@ -116,11 +126,12 @@ def refit(recording: Recording, request: Request) -> Any:
 
 def set_params(recording: Recording, request: Request) -> Any:
     subject, options = recording.subject, options_of(request)
-    model = subject.fit(recording.lend("fit", request["X"]), {"n_components": 1})
-    _use(recording, model, request["X"])
+    model = subject.create({"n_components": 1})
+    _use(recording, subject.fit(recording.lend("fit", request["X"]), {}, model), request["X"])
     changes = subject.arguments(options)
     changes[subject.keywords.get("n_components", "n_components")] = options["n_components"]
-    subject.call(model, "set_params", **changes)
+    returned = subject.call(model, "set_params", **changes)
+    model = returned if isinstance(returned, type(model)) else model
     return subject.fit(recording.lend("fit", request["X"]), {}, model)
 
 

@@ -42,7 +42,8 @@ def serve(spec: Dict[str, Any]) -> None:
         return
     versions = dict(driver.versions, python=platform.python_version())
     versions = dict(versions, **({} if "blas" in versions else blas_versions()))
-    _send(replies, {"protocol": PROTOCOL, "features": driver.features, "versions": versions})
+    greeting = {"features": driver.features, "versions": versions, "source": driver.source}
+    _send(replies, dict(greeting, protocol=PROTOCOL))
     batch: List[Dict[str, Any]] = []
     for line in requests:
         request = json.loads(line.decode())

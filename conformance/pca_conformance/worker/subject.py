@@ -1,20 +1,24 @@
 """One way to fit and read a Python target, be it a class or a function."""
 
+import copy
 import functools
+import importlib.util
 import inspect
 import sys
-from collections.abc import Mapping
 from typing import Any, Callable, Dict, List, Optional
 
+from .members import member
 from .names import ATTRIBUTES, OPTIONS
 
-_OF_ANY_TARGET = ["float32", "integers", "files", "sparse", "dataframe"]
+_OF_ANY_TARGET = ["float32", "integers", "files"]
 _OF_ANY_TARGET += ["interleaved", "edited", "random_state", "other_container"]
+_CONTAINERS = {"sparse": "scipy", "dataframe": "pandas"}
 
 
 class Subject:
     def __init__(self, target: Any, params: Dict[str, Any], names: Dict[str, str]) -> None:
-        if not inspect.isclass(target) and hasattr(target, "get_params"):
+        self.is_instance = not inspect.isclass(target) and hasattr(target, "get_params")
+        if self.is_instance:
             settings = target.get_params(deep=False)
             params = dict({k: v for k, v in settings.items() if k not in OPTIONS}, **params)
             target = type(target)
@@ -37,10 +41,16 @@ class Subject:
             for keyword in ([names[option]] if option in names else reversed(usual))
             if (keyword in accepted or option in names) and keyword not in params
         }
-        forwards = any(each.kind is each.VAR_KEYWORD for each in accepted.values())
+        self.package = (getattr(self.origin, "__module__", "") or "").split(".")[0]
         self.forwarded = set()
-        if forwards and self.is_estimator:
+        """The options that may get through a constructor's **kwargs."""
+        if _takes_any_keyword(accepted) and self.is_estimator:
             self.forwarded = {"n_components", "whiten"} - set(self.keywords)
+        self.declared = set(self.keywords) | (self.forwarded & set(_inherited_parameters(target)))
+        count = accepted.get(self.keywords.get("n_components", ""))
+        self.keeps_all_by_default = count is None or count.default is None
+        self.fits_anew = False
+        """Whether fit was seen to return another object in place of changing its own."""
         if self.is_estimator and params:
             self.create({"n_components": 1})
 
@@ -48,14 +58,22 @@ class Subject:
         """What can be asked of the target; the gate then tries each on an easy matrix."""
         options = set(self.keywords) | self.forwarded
         features = _OF_ANY_TARGET + sorted(options - {"n_components"})
+        features += [name for name in _CONTAINERS if importlib.util.find_spec(_CONTAINERS[name])]
         if "n_components" in options:
             features += ["count", "fraction", "mle"]
         if self.is_estimator:
-            features += ["pickle", "refit", "set_params", "partial_fit", "integer_batch"]
+            features += ["pickle", "refit", "partial_fit", "integer_batch"]
+            features += ["set_params"] if "n_components" in options else []
         return features
 
+    def source(self) -> str:
+        """The file that defines the target."""
+        return getattr(inspect.getmodule(self.origin), "__file__", None) or ""
+
     def versions(self) -> Dict[str, str]:
-        libraries = [(getattr(self.origin, "__module__", "") or "").split(".")[0], "numpy", "scipy"]
+        bases = inspect.getmro(self.origin) if inspect.isclass(self.origin) else ()
+        libraries = [self.package, *(base.__module__.split(".")[0] for base in bases)]
+        libraries += ["numpy", "scipy"]
         found = {name: getattr(sys.modules.get(name), "__version__", None) for name in libraries}
         found.update(getattr(inspect.getmodule(self.origin), "VERSIONS", {}))
         return {name: str(version) for name, version in found.items() if version}
@@ -66,18 +84,36 @@ class Subject:
         return named
 
     def create(self, options: Dict[str, Any]) -> Any:
-        return self.target(**dict(self.params, **self.arguments(options)))
+        # An instance's parameters can be estimators themselves, as the steps of a Pipeline are.
+        params = copy.deepcopy(self.params) if self.is_instance else self.params
+        return self.target(**dict(params, **self.arguments(options)))
 
     def fit(self, X: Any, options: Dict[str, Any], model: Any = None) -> Any:
         """The fitted model, or what the function returned."""
         if not self.is_estimator:
             return self.target(X, **dict(self.params, **self.arguments(options)))
         model = self.create(options) if model is None else model
-        self.call(model, "fit" if self.method(model, "fit") else "fit_transform", X)
+        if not self.method(model, "fit"):
+            self.call(model, "fit_transform", X)
+            return model
+        return self.successor(model, self.call(model, "fit", X))
+
+    def successor(self, model: Any, returned: Any) -> Any:
+        """What a method returned, if that is a new copy of the model or has its results."""
+        if returned is None or returned is model:
+            return model
+        is_copy = isinstance(returned, type(model))
+        if is_copy or not self._has_results(model):
+            self.fits_anew = True
+            return returned
         return model
 
+    def _has_results(self, model: Any) -> bool:
+        attributes = (self.attribute(model, output) for output in ATTRIBUTES)
+        return bool(self.method(model, "transform")) or any(a is not None for a in attributes)
+
     def method(self, model: Any, name: str) -> Optional[Callable[..., Any]]:
-        found = _member(model, self.names.get(name, name))
+        found = member(model, self.names.get(name, name))
         return found if callable(found) else None
 
     def call(self, model: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
@@ -89,16 +125,26 @@ class Subject:
     def attribute(self, model: Any, output: str) -> Any:
         """The value of an output, or None."""
         if output in self.names:
-            value = _member(model, self.names[output])
+            value = member(model, self.names[output])
             return value() if callable(value) else value
         for name in ATTRIBUTES[output]:
-            value = _member(model, name)
+            value = member(model, name)
             if value is not None and not callable(value):
                 return value
         return None
 
 
-def _member(holder: Any, name: str) -> Any:
-    for part in name.split("."):
-        holder = holder.get(part) if isinstance(holder, Mapping) else getattr(holder, part, None)
-    return holder
+def _inherited_parameters(cls: Any) -> List[str]:
+    """Those that a constructor's **kwargs reach, along the chain of its base classes."""
+    names: List[str] = []
+    for base in inspect.getmro(cls)[:-1] if inspect.isclass(cls) else ():
+        if "__init__" in vars(base):
+            parameters = inspect.signature(vars(base)["__init__"]).parameters
+            names += parameters
+            if not _takes_any_keyword(parameters):
+                break
+    return names
+
+
+def _takes_any_keyword(parameters: Any) -> bool:
+    return any(each.kind is each.VAR_KEYWORD for each in parameters.values())

@@ -1,0 +1,40 @@
+"""Read an attribute or key that may be absent, without hiding a slip in a property."""
+
+import dis
+import inspect
+import re
+from collections.abc import Mapping
+from typing import Any, FrozenSet
+
+
+def member(holder: Any, path: str) -> Any:
+    """The value at a dotted path, or None."""
+    for name in path.split("."):
+        if isinstance(holder, Mapping):
+            holder = holder.get(name)
+        elif isinstance(getattr(type(holder), name, None), property):
+            holder = _property(holder, name)
+        else:
+            holder = getattr(holder, name, None)
+    return holder
+
+
+def _property(holder: Any, name: str) -> Any:
+    """A property may be absent by saying so, or by reading what another method would set."""
+    try:
+        return getattr(type(holder), name).fget(holder)
+    except AttributeError as error:
+        missing = re.search(r"object has no attribute '(\w+)'", str(error))
+        if missing and missing.group(1) not in _assigned(type(holder)):
+            raise
+        return None
+
+
+def _assigned(cls: type) -> FrozenSet[str]:
+    methods = [inspect.unwrap(method) for _, method in inspect.getmembers(cls, inspect.isfunction)]
+    return frozenset(
+        step.argval
+        for method in filter(inspect.isfunction, methods)
+        for step in dis.get_instructions(method)
+        if step.opname == "STORE_ATTR"
+    )
