@@ -2,8 +2,13 @@
 
 import contextlib
 import os
+import shutil
+import signal
+import subprocess
 import tempfile
+import time
 import uuid
+from pathlib import Path
 
 import psutil
 import pytest
@@ -127,3 +132,19 @@ def test_without_octave_the_command_says_how_to_install_it(monkeypatch, tmp_path
     assert main(["check", "octave"]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert "apt-get install octave octave-statistics" in line
+
+
+@pytest.mark.parametrize("way", ["octave-cli", "OCTAVE", "OCTAVE_EXECUTABLE", "relative"])
+def test_octave_is_found_as_oct2py_finds_it(way, monkeypatch, tmp_path):
+    program = shutil.which("octave-cli")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("OCTAVE_EXECUTABLE", raising=False)
+    if way == "octave-cli":
+        (tmp_path / way).symlink_to(program)
+    elif way == "relative":
+        (tmp_path / "chosen").symlink_to(program)
+        monkeypatch.setenv("OCTAVE_EXECUTABLE", "./chosen")
+    else:
+        monkeypatch.setenv(way, f"{program} --norc")
+    assert compare("reference", "octave-cov").ok

@@ -1,7 +1,6 @@
 """Answer requests with a MATLAB-style function in GNU Octave, a batch to each oct2py call."""
 
 import os
-import shutil
 import tempfile
 from typing import Any, Dict, List
 
@@ -18,13 +17,9 @@ class OctaveDriver:
     def __init__(
         self, target: str, params: Dict[str, Any], names: Dict[str, str], packages: List[str]
     ) -> None:
-        if not shutil.which(os.environ.get("OCTAVE_EXECUTABLE", "octave")):
-            raise OSError("GNU Octave is not installed. Install it: " + _INSTALL)
-        # Importing oct2py starts the one Octave that is needed.
-        from oct2py import Oct2PyError, octave
+        self.octave = _start_octave()
+        from oct2py import Oct2PyError
 
-        self.octave = octave
-        octave.keep_matlab_shapes = True
         self.versions = {
             "octave": self._call("version"),
             "blas": self._call("version", "-blas")[:40],
@@ -72,8 +67,9 @@ class OctaveDriver:
             raise SystemExit("Octave ended: {}".format(str(error)[:200])) from None
         replies: List[Dict[str, Any]] = [{"outputs": {}} for _ in requests]
         texts = bytes(np.ravel(labels)[1:].astype(np.uint8)).decode(errors="replace").split("\n")
+        found = np.reshape(sizes, (-1, 4))[1:].astype(int).tolist()
         numbers, start = np.ravel(numbers), 1
-        for (problem, rows, columns, kind), label in zip(sizes[1:].astype(int).tolist(), texts):
+        for (problem, rows, columns, kind), label in zip(found, texts):
             if kind == len(_DTYPES):
                 replies[problem - 1] = {"error": label}
                 continue
@@ -87,6 +83,18 @@ class OctaveDriver:
     def _count(self, request: Request) -> int:
         n, p = request["X"].shape
         return int(request["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+
+
+def _start_octave() -> Any:
+    # Importing oct2py finds and starts the one Octave that is needed.
+    import oct2py
+
+    try:
+        # The import only prints why it failed; a second attempt raises it.
+        return getattr(oct2py, "octave", None) or oct2py.Oct2Py()
+    except oct2py.Oct2PyError as error:
+        message = "GNU Octave does not start ({}). Install it: {}"
+        raise OSError(message.format(error, _INSTALL)) from None
 
 
 def _without_separator(folder: str) -> str:
