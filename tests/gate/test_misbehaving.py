@@ -167,3 +167,33 @@ def test_smoke_says_what_is_wrong(tmp_path, old, new, words):
     done = cli(tmp_path, "smoke", "mine", "--timeout", 1)
     assert done.returncode != 0
     assert words in done.stdout + done.stderr
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return condition()
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == "zombie"
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("target", ["mine.py:pca", "mine"])
+def test_killed_gate_leaves_no_process_or_file(tmp_path, target):
+    # A daemon, which is in neither the worker's group nor its tree; then a loop that holds the GIL.
+    busy = "os.system('setsid sleep 600 & echo $! > pid; mv pid daemon'); sum(range(10**15))"
+    write_target(tmp_path, busy, when="True")
+    write_adapter(tmp_path, f"import os; {busy}")
+    command = [*COMMAND, "check", target, "--jobs", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment(tmp_path)) as gate:
+        assert eventually((tmp_path / "daemon").exists)
+        tree = psutil.Process(gate.pid).children(recursive=True)
+        tree.append(psutil.Process(int((tmp_path / "daemon").read_text())))
+        gate.kill()
+    assert eventually(lambda: all(map(has_ended, tree)))
+    assert not list(tmp_path.with_name(tmp_path.name + "-tmp").iterdir())

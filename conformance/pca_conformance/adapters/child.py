@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import msgspec
 
+from pca_conformance.adapters.guard import Guard, end_processes
 from pca_conformance.text import printable
 
 _CHUNK = 1 << 20
@@ -25,13 +26,17 @@ class Ended(Exception):
 
 
 class Child:
-    def __init__(self, command: list[str], folder: Path, environment: dict[str, str]) -> None:
+    def __init__(
+        self, command: list[str], folder: Path, environment: dict[str, str], guard: Guard
+    ) -> None:
+        self.guard = guard
         pipe = subprocess.PIPE
         # In a session of its own, Ctrl-C reaches only the gate, which then ends the whole tree.
         self.process = subprocess.Popen(
-            command, _CHUNK, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=environment,
-            start_new_session=True, pipesize=_CHUNK // 4,
+            command, _CHUNK, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder,
+            env=environment | {guard.mark: "1"}, start_new_session=True, pipesize=_CHUNK // 4,
         )  # fmt: skip
+        guard.watch(self.process.pid)
         self.outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.printed: deque[bytes] = deque(maxlen=2)
@@ -77,19 +82,8 @@ class Child:
         return f"; it last printed: {printable(' '.join(lines[-3:])[-300:])}" if lines else ""
 
     def close(self) -> None:
-        import psutil
-
-        descendants = []
-        if self.process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                descendants = psutil.Process(self.process.pid).children(recursive=True)
-        if hasattr(os, "killpg"):
-            with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        # Octave has a session of its own, so the group does not hold it.
-        for process in descendants:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        end_processes(self.process.pid, self.guard.mark)
+        self.guard.watch(0)
         self.process.kill()
         self.process.wait()
         self.outbox.put(None)

@@ -12,6 +12,7 @@ import msgspec
 
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
+from pca_conformance.adapters.guard import Guard
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, observation, request_fields
 from pca_conformance.errors import CannotRun
 from pca_conformance.problem import Observation, Problem
@@ -31,6 +32,7 @@ class RemoteAdapter:
     def __init__(self, target: Target, timeout: float | None, one_thread: bool) -> None:
         self.target, self.timeout = target, timeout
         self.scratch = tempfile.TemporaryDirectory(prefix="pca-", ignore_cleanup_errors=True)
+        self.guard = Guard(self.scratch.name)
         self.environment = (_ONE_THREAD if one_thread else {}) | dict(os.environ)
         self.environment["TMPDIR"] = self.scratch.name
         self.child: Child | None = None
@@ -99,6 +101,7 @@ class RemoteAdapter:
     def close(self) -> None:
         self._stop()
         self.scratch.cleanup()
+        self.guard.dismiss()
 
     def _find_culprit(
         self, batch: list[Problem], failure: Observation
@@ -156,7 +159,7 @@ class RemoteAdapter:
         python = settings.python or sys.executable
         command = settings.command or [python, str(launch), json.dumps(spec)]
         try:
-            self.child = Child(command, self.target.folder, self.environment)
+            self.child = Child(command, self.target.folder, self.environment, self.guard)
         except OSError as error:
             raise self._cannot_load(f"{command[0]}: {error.strerror}") from None
         try:
