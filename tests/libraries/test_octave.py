@@ -17,6 +17,7 @@ from libraries.observing import assert_as_printed, outputs_of
 from pca_cases.stored import load_case
 from pca_conformance import check, compare
 from pca_conformance.cli import main
+from running import COMMAND, checked, cli, environment
 
 pytestmark = pytest.mark.library(name="octave")
 
@@ -148,3 +149,26 @@ def test_octave_is_found_as_oct2py_finds_it(way, monkeypatch, tmp_path):
     else:
         monkeypatch.setenv(way, f"{program} --norc")
     assert compare("reference", "octave-cov").ok
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_gate_leaves_nothing_of_octave(ending, tmp_path):
+    mark, started = uuid.uuid4().hex, tmp_path / "started"
+    (tmp_path / "mine.m").write_text(matlab_style(f"mkdir('{started}'); while true, end"))
+    with subprocess.Popen(
+        [*COMMAND, "check", "mine.m", "--jobs", "1"], cwd=tmp_path,
+        env=environment(tmp_path) | {"PCA_TEST_MARK": mark},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as gate:  # fmt: skip
+        while not started.exists() and gate.poll() is None:
+            time.sleep(0.1)
+        tree = processes_marked(mark)
+        files = [Path(file.path) for each in tree for file in each.open_files()]
+        gate.send_signal(ending)
+    deadline = time.monotonic() + 60
+    while processes_marked(mark) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not processes_marked(mark)
+    assert [file.parent.exists() for file in files if file.suffix == ".mat"] == [False]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["mine.m", "started"]
+    assert not list(tmp_path.with_name(tmp_path.name + "-tmp").iterdir())

@@ -176,7 +176,7 @@ class RemoteAdapter:
     def _cannot_load(self, reason: str) -> CannotRun:
         install = self.target.settings.install
         lacks = any(sign in reason for sign in ("No module", "No such file", "find", "no package"))
-        if "'oct2py'" in reason:
+        if "'oct2py'" in reason or "'octave_kernel'" in reason:
             install = "pip install oct2py"
         hint = f". Install it: {install}" if install and lacks else ""
         return CannotRun(f"Cannot load {self.target.name}: {printable(reason)}{hint}")

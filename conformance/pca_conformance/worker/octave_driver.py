@@ -1,6 +1,7 @@
 """Answer requests with a MATLAB-style function in GNU Octave, a batch to each oct2py call."""
 
 import os
+import shlex
 import tempfile
 from typing import Any, Dict, List
 
@@ -10,6 +11,7 @@ from .names import OUTPUT_OF
 from .routes import Request
 
 _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install octave)"
+_HERE = os.path.dirname(os.path.abspath(__file__))
 _DTYPES = (np.float64, np.float32, np.complex128)
 
 
@@ -86,6 +88,17 @@ class OctaveDriver:
 
 
 def _start_octave() -> Any:
+    """In an empty folder, where no file of the user's takes a function's place or is written."""
+    from octave_kernel._utils import is_sandboxed_octave
+
+    _anchor_environment()
+    if is_sandboxed_octave(os.environ.get("OCTAVE_EXECUTABLE", os.environ.get("OCTAVE", ""))):
+        # Snap and Flatpak have a /tmp of their own, so oct2py must choose where the files go.
+        os.chdir(_HERE)
+    else:
+        # The gate removes this folder however the run ends; oct2py's own needs a clean exit.
+        os.environ["OCT2PY_TEMP_DIR"] = tempfile.mkdtemp()
+        os.chdir(tempfile.mkdtemp())
     # Importing oct2py finds and starts the one Octave that is needed.
     import oct2py
 
@@ -95,6 +108,16 @@ def _start_octave() -> Any:
     except oct2py.Oct2PyError as error:
         message = "GNU Octave does not start ({}). Install it: {}"
         raise OSError(message.format(error, _INSTALL)) from None
+
+
+def _anchor_environment() -> None:
+    """Keep relative paths meaningful outside the working folder."""
+    for name in {"OCTAVE_EXECUTABLE", "OCTAVE"}.intersection(os.environ):
+        if os.path.dirname(os.environ[name]) and os.path.isfile(os.environ[name]):
+            os.environ[name] = shlex.quote(os.path.abspath(os.environ[name]))
+    for name in {"PATH", "OCTAVE_PATH"}.intersection(os.environ):
+        folders = filter(None, os.environ[name].split(os.pathsep))
+        os.environ[name] = os.pathsep.join(map(os.path.abspath, folders))
 
 
 def _without_separator(folder: str) -> str:

@@ -4,6 +4,9 @@ function [numbers, sizes, labels] = pca_conformance_batch (name, data, plan, cou
   % because oct2py converts each cell of a cell array slowly.
   % A row of SIZES is [problem, rows, columns, kind]; kind 0 double, 1 single, 2 complex, 3 error.
   crash_dumps_octave_core (false);
+  sighup_dumps_octave_core (false);
+  sigquit_dumps_octave_core (false);
+  sigterm_dumps_octave_core (false);
   warning ("off", "all");
   problems = rows (plan);
   numbers = sizes = labels = cell (problems, 1);
