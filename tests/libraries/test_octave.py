@@ -172,3 +172,42 @@ def test_a_stopped_gate_leaves_nothing_of_octave(ending, tmp_path):
     assert [file.parent.exists() for file in files if file.suffix == ".mat"] == [False]
     assert sorted(file.name for file in tmp_path.iterdir()) == ["mine.m", "started"]
     assert not list(tmp_path.with_name(tmp_path.name + "-tmp").iterdir())
+
+
+def write_decoys(folder, *names):
+    folder.mkdir(exist_ok=True)
+    for name in names:
+        source = f"function varargout = {name}(varargin)\n  error('decoy {name}');\nend\n"
+        (folder / f"{name}.m").write_text(source)
+
+
+def write_constant(file, value):
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(f"function value = {file.stem}(varargin)\n  value = {value};\nend\n")
+
+
+@pytest.mark.parametrize("name", ["pca.m", "my-pca.m"])
+def test_the_named_file_runs_with_its_own_helpers(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write_decoys(tmp_path, "pca", "center", "hidden", "mean")
+    write_decoys(tmp_path / "new", "cumsum", "str2func", "save", "pca_conformance_batch")
+    write_constant(tmp_path / "shared.m", 2)
+    write_constant(tmp_path / "new/center.m", 3)
+    write_constant(tmp_path / "new/num2str.m", 5)
+    write_constant(tmp_path / "new/private/hidden.m", 7)
+    (tmp_path / "new" / name).write_text(
+        "function result = pca(X)\n  pkg load statistics\n"
+        "  result.latent = [shared(), center(X), num2str(1), hidden(), own(), mean([12 14])];\n"
+        "end\nfunction value = own()\n  value = 11;\nend\n"
+    )
+    outputs = outputs_of(f"new/{name}", load_case("article.worked").X)
+    assert outputs["variances"].ravel().tolist() == [2, 3, 5, 7, 11, 13]
+
+
+@pytest.mark.parametrize("name", ["octave", "octave-cov"])
+def test_the_working_folder_does_not_change_a_built_in_name(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write_decoys(
+        tmp_path, "pca", "eig_cov", "cov", "mean", "svd", "version", "pca_conformance_batch"
+    )
+    assert compare("reference", name).ok

@@ -1,6 +1,7 @@
 """Answer requests with a MATLAB-style function in GNU Octave, a batch to each oct2py call."""
 
 import os
+import re
 import shlex
 import tempfile
 from typing import Any, Dict, List
@@ -12,6 +13,7 @@ from .routes import Request
 
 _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install octave)"
 _HERE = os.path.dirname(os.path.abspath(__file__))
+_GATE = os.path.dirname(os.path.realpath(_HERE))
 _DTYPES = (np.float64, np.float32, np.complex128)
 
 
@@ -19,6 +21,7 @@ class OctaveDriver:
     def __init__(
         self, target: str, params: Dict[str, Any], names: Dict[str, str], packages: List[str]
     ) -> None:
+        working_folder = os.getcwd()
         self.octave = _start_octave()
         from oct2py import Oct2PyError
 
@@ -33,13 +36,22 @@ class OctaveDriver:
                 message = "Octave's package {} is missing. Install it: {}"
                 raise OSError(message.format(package, _INSTALL)) from None
             self.versions[package] = str(self._call("ver", package)["Version"])
+        self._add_path(_HERE)
         folder, file = os.path.split(target)
         self.name = file[: -len(".m")]
-        folders = [os.path.dirname(os.path.abspath(__file__)), folder or "."]
-        self._call("addpath", *map(_without_separator, folders), nout=0)
-        declared_outputs, declared_inputs = (
-            int(np.ravel(self._call(counter, self.name))[0]) for counter in ("nargout", "nargin")
-        )
+        # Octave looks in its current folder first, whatever is loaded later. So it enters a
+        # file's folder for the calls; a package's function is called from the empty one.
+        self.folder = _bytes(folder or os.getcwd())
+        if folder and not re.fullmatch(r"[A-Za-z_]\w*", self.name, re.ASCII):
+            self._give_callable_name(target)
+        if folder and os.path.dirname(os.path.realpath(folder)) != _GATE:
+            self._offer_helpers(folder, working_folder)
+        found, counts = self._call("pca_conformance_find", self.folder, self.name, nout=2)
+        found = os.fsdecode(np.ravel(found)[1:].astype(np.uint8).tobytes())
+        if folder and os.path.realpath(found) != os.path.realpath(target):
+            raise OSError("Octave runs another {} in its place: {}".format(self.name, found))
+        self.source = target if folder else found
+        declared_outputs, declared_inputs = np.ravel(counts).astype(int).tolist()
         self.count = abs(declared_outputs)
         self.keyword = (names["n_components"],) if "n_components" in names else ()
         self.params = tuple(item for pair in params.items() for item in pair)
@@ -53,6 +65,35 @@ class OctaveDriver:
     def _call(self, name: str, *arguments: Any, nout: int = 1) -> Any:
         return self.octave.feval(name, *arguments, nout=nout, stream_handler=lambda line: None)
 
+    def _add_path(self, folder: str, place: str = "-begin") -> None:
+        if os.pathsep in folder:
+            # addpath would split the name in two, so it gets a link in the scratch folder.
+            link = os.path.join(tempfile.mkdtemp(), "link")
+            os.symlink(folder, link)
+            folder = link
+        code = "addpath (char ({}), '{}');".format(_bytes(folder).tolist(), place)
+        self._call("eval", code, nout=0)
+
+    def _give_callable_name(self, target: str) -> None:
+        """Octave finds only files that are named like a variable, so this one gets a link."""
+        self.name, links = "pca_conformance_target", tempfile.mkdtemp()
+        os.symlink(target, os.path.join(links, self.name + ".m"))
+        private = os.path.join(os.path.dirname(target), "private")
+        if os.path.isdir(private):
+            os.symlink(private, os.path.join(links, "private"))
+        self._add_path(links)
+
+    def _offer_helpers(self, *folders: str) -> None:
+        """Last on the path they replace no function, except one that is compiled into Octave."""
+        compiled = set(np.ravel(self._call("__builtins__")))
+        for folder in folders:
+            if compiled.isdisjoint(
+                os.path.splitext(file)[0]
+                for file in os.listdir(folder)
+                if file.endswith((".m", ".oct", ".mex"))
+            ):
+                self._add_path(folder, "-end")
+
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
         matrices = [request["X"] for request in requests]
         plan = [
@@ -62,7 +103,9 @@ class OctaveDriver:
         data = np.concatenate([X.ravel("F") for X in matrices]).astype(np.float64)
         packed = (data, np.array(plan, np.float64), self.count, self.keyword, self.params)
         try:
-            numbers, sizes, labels = self._call("pca_conformance_batch", self.name, *packed, nout=3)
+            numbers, sizes, labels = self._call(
+                "pca_conformance_batch", self.folder, self.name, *packed, nout=3
+            )
         except Exception as error:
             # The batch catches the function's own errors, so Octave itself is gone. Leaving
             # has the gate start a fresh one and find the matrix that did it.
@@ -120,10 +163,6 @@ def _anchor_environment() -> None:
         os.environ[name] = os.pathsep.join(map(os.path.abspath, folders))
 
 
-def _without_separator(folder: str) -> str:
-    """addpath would split a name with a colon in two, so it gets a link in the scratch folder."""
-    if os.pathsep not in folder:
-        return folder
-    link = os.path.join(tempfile.mkdtemp(), "link")
-    os.symlink(folder, link)
-    return link
+def _bytes(path: str) -> Any:
+    """A path as Octave holds it; a MAT file would recode it as text."""
+    return np.frombuffer(os.fsencode(path), np.uint8)

@@ -1,5 +1,5 @@
-function [numbers, sizes, labels] = pca_conformance_batch (name, data, plan, count, keyword, params)
-  % Call the function NAME on each matrix packed in DATA, asking for COUNT outputs.
+function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, count, keyword, params)
+  % Call the function NAME in FOLDER on each matrix packed in DATA, asking for COUNT outputs.
   % A row of PLAN is [rows, columns, is single, k]. Everything travels in three flat values,
   % because oct2py converts each cell of a cell array slowly.
   % A row of SIZES is [problem, rows, columns, kind]; kind 0 double, 1 single, 2 complex, 3 error.
@@ -9,8 +9,7 @@ function [numbers, sizes, labels] = pca_conformance_batch (name, data, plan, cou
   sigterm_dumps_octave_core (false);
   warning ("off", "all");
   problems = rows (plan);
-  numbers = sizes = labels = cell (problems, 1);
-  positions = arrayfun (@num2str, (1:count)', "UniformOutput", false);
+  calls = numbers = sizes = labels = cell (problems, 1);
   ends = cumsum (plan(:, 1) .* plan(:, 2));
   for i = 1:problems
     X = reshape (data(ends(i) - plan(i, 1) * plan(i, 2) + 1:ends(i)), plan(i, 1:2));
@@ -21,9 +20,16 @@ function [numbers, sizes, labels] = pca_conformance_batch (name, data, plan, cou
     if (plan(i, 4))
       k = [keyword, {plan(i, 4)}];
     end
+    calls{i} = [{X}, k, params];
+  end
+  [results, failures] = call_in (char (folder), name, calls, count);
+  positions = arrayfun (@num2str, (1:count)', "UniformOutput", false);
+  for i = 1:problems
     try
-      values = cell (count, 1);
-      [values{:}] = feval (name, X, k{:}, params{:});
+      if (! isempty (failures{i}))
+        rethrow (failures{i});
+      end
+      values = results{i};
       names = positions;
       if (isstruct (values{1}))
         names = fieldnames (values{1});
@@ -50,4 +56,32 @@ function [numbers, sizes, labels] = pca_conformance_batch (name, data, plan, cou
   sizes = vertcat ([0, 0, 0, 0], sizes{:});
   labels = vertcat ({""}, labels{:});
   labels = [0, double(sprintf ("%s\n", labels{2:end}))];
+end
+
+function [results, failures] = call_in (folder, name, calls, count)
+  % Files in FOLDER can replace any function, hence builtin.
+  % No function file may be called before: Octave would keep it in place of the folder's own.
+  home = pwd ();
+  results = failures = cell (size (calls));
+  blank = cell (count, 1);
+  problems = numel (calls);
+  unwind_protect
+    builtin ("cd", folder);
+    folder = builtin ("pwd");
+    target = builtin ("str2func", name);
+    for i = 1:problems
+      try
+        values = blank;
+        [values{:}] = target (calls{i}{:});
+        results{i} = values;
+      catch failure
+        failures{i} = failure;
+      end
+      if (! builtin ("strcmp", builtin ("pwd"), folder))
+        builtin ("cd", folder);
+      end
+    end
+  unwind_protect_cleanup
+    builtin ("cd", home);
+  end_unwind_protect
 end
