@@ -211,3 +211,30 @@ def test_the_working_folder_does_not_change_a_built_in_name(name, monkeypatch, t
         tmp_path, "pca", "eig_cov", "cov", "mean", "svd", "version", "pca_conformance_batch"
     )
     assert compare("reference", name).ok
+
+
+@pytest.mark.parametrize(
+    ("signature", "first", "last", "takes_count"),
+    [
+        ("[coeff, score, latent] = mine(X, k, varargin)", "", "", True),
+        ("[coeff, score, latent] = mine(X, varargin)", "k = min(size(X));", "", False),
+        ("[coeff, score, latent] = mine(varargin)", "[X, k] = varargin{:};", "", True),
+        ("varargout = mine(X, k)", "", "varargout = {coeff, score, latent};", True),
+        (
+            "[coeff, varargout] = mine(X, varargin)",
+            "k = varargin{1};",
+            "rest = {score, latent}; varargout = rest(1:nargout - 1);",
+            True,
+        ),
+    ],
+)
+def test_variable_arguments(signature, first, last, takes_count, tmp_path):
+    (tmp_path / "mine.m").write_text(
+        f"function {signature}\n  {first}\n  centred = X - mean(X, 1);\n"
+        "  [~, S, V] = svd(centred, 'econ');\n  coeff = V(:, 1:k);\n  score = centred * coeff;\n"
+        f"  latent = diag(S) .^ 2 / (size(X, 1) - 1);\n  {last}\nend\n"
+    )
+    _, report = checked(tmp_path, "mine.m")
+    assert report["verdict"] == "conforming"
+    assert report["outputs"] == ["components", "scores", "variances"]
+    assert ("count" in report["features"]) == takes_count

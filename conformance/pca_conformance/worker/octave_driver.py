@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import tempfile
+from itertools import product
 from typing import Any, Dict, List
 
 import numpy as np
@@ -14,6 +15,8 @@ from .routes import Request
 _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install octave)"
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _GATE = os.path.dirname(os.path.realpath(_HERE))
+# As many as MATLAB's pca returns.
+_MOST_OUTPUTS = 6
 _DTYPES = (np.float64, np.float32, np.complex128)
 
 
@@ -52,11 +55,13 @@ class OctaveDriver:
             raise OSError("Octave runs another {} in its place: {}".format(self.name, found))
         self.source = target if folder else found
         declared_outputs, declared_inputs = np.ravel(counts).astype(int).tolist()
-        self.count = abs(declared_outputs)
+        self.count = _named(declared_outputs)
         self.keyword = (names["n_components"],) if "n_components" in names else ()
         self.params = tuple(item for pair in params.items() for item in pair)
-        self.needs_count = declared_inputs >= 2 and not self.keyword
+        self.needs_count = _named(declared_inputs) >= 2 and not self.keyword
         self.output_of = dict(OUTPUT_OF, **{name: output for output, name in names.items()})
+        may_need_count = declared_inputs < 0 and not (self.keyword or self.needs_count)
+        self._try_signatures(declared_outputs < 0, may_need_count)
         # No integers: MATLAB's own numerical functions refuse them.
         self.features = ["float32", "files", "batches"]
         if self.keyword or self.needs_count:
@@ -94,6 +99,21 @@ class OctaveDriver:
             ):
                 self._add_path(folder, "-end")
 
+    def _try_signatures(self, has_varargout: bool, may_need_count: bool) -> None:
+        """varargout and varargin declare nothing: take the first call that an easy X passes."""
+        least = max(self.count, 1)
+        counts = range(self.count + _MOST_OUTPUTS, least - 1, -1) if has_varargout else [self.count]
+        signatures = list(product([False, True] if may_need_count else [self.needs_count], counts))
+        if len(signatures) == 1:
+            return
+        easy = {"X": np.random.RandomState(0).standard_normal((12, 4)), "n_components": None}
+        for signature in signatures:
+            self.needs_count, self.count = signature
+            if "error" not in self.run([easy])[0]:
+                return
+        # The plainest call shows the function's own error.
+        self.needs_count, self.count = signatures[0][0], least
+
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
         matrices = [request["X"] for request in requests]
         plan = [
@@ -128,6 +148,11 @@ class OctaveDriver:
     def _count(self, request: Request) -> int:
         n, p = request["X"].shape
         return int(request["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+
+
+def _named(declared: int) -> int:
+    """nargin and nargout count a closing varargin or varargout too, and are then negative."""
+    return declared if declared >= 0 else -declared - 1
 
 
 def _start_octave() -> Any:
