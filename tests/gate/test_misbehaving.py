@@ -1,15 +1,19 @@
 """Targets that hang, die, shout or say nothing."""
 
 import json
+import resource
 import signal
 import subprocess
 import sys
 import time
 
 import jsonschema
+import numpy as np
 import psutil
 import pytest
 
+import pca_conformance
+from pca_reference import PCA
 from running import COMMAND, FUNCTION, ROOT, checked, cli, environment, statuses
 
 
@@ -197,3 +201,34 @@ def test_killed_gate_leaves_no_process_or_file(tmp_path, target):
         gate.kill()
     assert eventually(lambda: all(map(has_ended, tree)))
     assert not list(tmp_path.with_name(tmp_path.name + "-tmp").iterdir())
+
+
+# Never written to, so without a cap this is granted and costs nothing.
+GREEDY = f"[np.empty(1 << 27) for _ in range({psutil.virtual_memory().total >> 30})]"
+
+
+@pytest.mark.parametrize("target", ["mine.py:pca", "mine"])
+def test_running_out_of_memory_is_a_finding_on_that_input(tmp_path, target):
+    write_target(tmp_path, GREEDY)
+    greedy = f"X.shape[1] == 1 and {GREEDY}"
+    write_adapter(tmp_path, ADAPTER.replace('print("working...", end="")', greedy))
+    # Behind a shell, the adapter is a descendant of the command.
+    command = f"[targets.mine]\ncommand = ['sh', '-c', '{sys.executable} adapter.py; exit']\n"
+    (tmp_path / "pca-conformance.toml").write_text(command)
+    findings = checked(tmp_path, target)[1]["findings"]
+    (example,) = [each["example"] for each in findings if each["check"] == "run.completes"]
+    assert example["p"] == 1
+    assert "Unable to allocate" in example["subject"] + example["got"]
+
+
+def test_memory_is_capped_in_process_only_while_the_target_runs():
+    class Greedy(PCA):
+        def fit(self, X):
+            if np.shape(X)[1] == 1:
+                eval(GREEDY)
+            return super().fit(X)
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    report = pca_conformance.check(Greedy, profile="quick", counterexamples=False, shrink=False)
+    assert "Unable to allocate" in str(report)
+    assert resource.getrlimit(resource.RLIMIT_DATA) == before

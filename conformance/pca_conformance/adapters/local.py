@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from pca_conformance.adapters.memory import capped
 from pca_conformance.adapters.protocol import Greeting, observation, request_fields
 from pca_conformance.errors import CannotRun
 from pca_conformance.problem import Observation, Problem
@@ -35,7 +36,8 @@ class LocalAdapter:
         self, problems: Iterable[Problem], wanted: Callable[[Problem], bool] = bool
     ) -> Iterator[tuple[Problem, Observation]]:
         for problem in problems:
-            (reply,) = self.driver.run([request_fields(problem)])
+            with capped(problem):
+                (reply,) = self.driver.run([request_fields(problem)])
             yield problem, observation(reply)
 
     def close(self) -> None:

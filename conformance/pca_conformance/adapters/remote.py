@@ -13,6 +13,7 @@ import msgspec
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
 from pca_conformance.adapters.guard import Guard
+from pca_conformance.adapters.memory import MemoryCap
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, observation, request_fields
 from pca_conformance.errors import CannotRun
 from pca_conformance.problem import Observation, Problem
@@ -63,7 +64,7 @@ class RemoteAdapter:
         if greeting.error:
             raise self._cannot_load(greeting.error)
         greeting.versions = {printable(k): printable(v) for k, v in greeting.versions.items()}
-        self.greeted = greeting
+        self.greeted, self.memory = greeting, MemoryCap(child.process.pid)
         return greeting
 
     def run(
@@ -121,6 +122,7 @@ class RemoteAdapter:
         folder = self.scratch.name if "files" in self.greeting().features else None
         first_id, self.next_id = self.next_id, self.next_id + len(batch)
         assert self.child
+        self.memory.allow(batch)
         requests = [
             request_fields(problem)
             | {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
