@@ -232,3 +232,20 @@ def test_memory_is_capped_in_process_only_while_the_target_runs():
     report = pca_conformance.check(Greedy, profile="quick", counterexamples=False, shrink=False)
     assert "Unable to allocate" in str(report)
     assert resource.getrlimit(resource.RLIMIT_DATA) == before
+
+
+@pytest.mark.parametrize("utf8_mode", ["0", "1"])
+@pytest.mark.parametrize("target", ["größe.py:zerlegung_ä", "mine"])
+def test_names_beyond_ascii_in_the_c_locale(tmp_path, target, utf8_mode):
+    (folder := tmp_path / "données").mkdir()
+    source = f"{FUNCTION}\ndef zerlegung_ä(X, word):\n    assert word == 'é'\n    return right(X)\n"
+    (folder / "größe.py").write_bytes(source.encode())
+    (folder / "größe").write_text(ADAPTER)
+    command = f"[targets.mine]\ncommand = ['{sys.executable}', 'größe']\n"
+    (folder / "pca-conformance.toml").write_bytes(command.encode())
+    locale = {"LC_ALL": "C", "PYTHONUTF8": utf8_mode, "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [*COMMAND, "check", target, "--profile", "quick", "--param", "word=é"],
+        cwd=folder, env=environment(folder) | locale, capture_output=True,
+    )  # fmt: skip
+    assert done.returncode == 0, done.stdout + done.stderr

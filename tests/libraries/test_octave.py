@@ -238,3 +238,12 @@ def test_variable_arguments(signature, first, last, takes_count, tmp_path):
     assert report["verdict"] == "conforming"
     assert report["outputs"] == ["components", "scores", "variances"]
     assert ("count" in report["features"]) == takes_count
+
+
+def test_names_beyond_ascii_in_the_c_locale(monkeypatch, tmp_path):
+    (folder := tmp_path / "données").mkdir()
+    (folder / "größe.m").write_text(matlab_style())
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    done = cli(folder, "check", "größe.m", "--profile", "quick")
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -15,6 +15,7 @@ from typing import IO, Any
 import msgspec
 
 from pca_conformance.adapters.guard import Guard, end_processes
+from pca_conformance.adapters.locales import native, utf8_json
 from pca_conformance.text import printable
 
 _CHUNK = 1 << 20
@@ -30,7 +31,7 @@ class Child:
         self, command: list[str], folder: Path, environment: dict[str, str], guard: Guard
     ) -> None:
         self.guard = guard
-        pipe = subprocess.PIPE
+        command, pipe = list(map(native, command)), subprocess.PIPE
         # In a session of its own, Ctrl-C reaches only the gate, which then ends the whole tree.
         self.process = subprocess.Popen(
             command, _CHUNK, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder,
@@ -52,7 +53,11 @@ class Child:
             thread.start()
 
     def send(self, *messages: Any) -> None:
-        self.outbox.put(msgspec.json.Encoder().encode_lines(messages))
+        try:
+            lines = msgspec.json.Encoder().encode_lines(messages)
+        except UnicodeEncodeError:
+            lines = b"".join(utf8_json(message) + b"\n" for message in messages)
+        self.outbox.put(lines)
 
     def pass_time(self, work: Iterator[object]) -> None:
         """Advance `work` a step at a time until a line is waiting."""

@@ -1,6 +1,5 @@
 """Run a target in a process of its own, and survive its hangs and crashes."""
 
-import json
 import os
 import sys
 import tempfile
@@ -13,6 +12,7 @@ import msgspec
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
 from pca_conformance.adapters.guard import Guard
+from pca_conformance.adapters.locales import native, utf8_json
 from pca_conformance.adapters.memory import MemoryCap
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, observation, request_fields
 from pca_conformance.errors import CannotRun
@@ -142,6 +142,8 @@ class RemoteAdapter:
             reply = msgspec.convert(self.child.receive("id", seconds), Reply)
             if reply.id != id:
                 raise ValueError(f"the reply to request {id} has id {reply.id}")
+            for array in reply.outputs.values():
+                array.file = native(array.file)
             outputs = {name: array.array() for name, array in reply.outputs.items()}
             return observation(msgspec.structs.asdict(reply) | {"outputs": outputs})
         except TimeoutError:
@@ -159,7 +161,7 @@ class RemoteAdapter:
         spec = {key: getattr(settings, key) for key in ("target", "names", "convert", "packages")}
         launch = Path(worker.__file__).with_name("launch.py")
         python = settings.python or sys.executable
-        command = settings.command or [python, str(launch), json.dumps(spec)]
+        command = settings.command or [python, str(launch), os.fsdecode(utf8_json(spec))]
         try:
             self.child = Child(command, self.target.folder, self.environment, self.guard)
         except OSError as error:
