@@ -40,6 +40,9 @@ SPIKED = with_deviations(9, 5, 1.7, 1.04, 1.02, 1, 0.98, 0.96, n=100)
 BIG = gaussian(300, 260)
 BARELY_CORRELATED = AXES @ (np.eye(3) + 1e-8)
 WIDE_GRADED = with_deviations(1, 1e-2, 1e-5, 1e-6).T
+# Squaring costs each pair of faint components about 1e-9 of orthogonality. Rounding can spare
+# one pair, but not all 153.
+VERY_WIDE = with_deviations(1, *np.geomspace(3e-4, 1.5e-4, 19), n=200).T
 LATE_COLUMN = np.c_[gaussian(120, 2), np.arange(120) >= 100]
 
 SPECTRUM = {
@@ -269,9 +272,7 @@ WITNESSES = {
     "many rows to score": fitted(X, MODEL, gaussian(1100, 6), n_components=2),
     "many repeated rows": fitted(np.tile(X[:9], (30, 1))),
     "long float32": fitted((gaussian(200, 3) + 300).astype(np.float32), SPECTRUM, tolerance=1e-3),
-    "very wide": fitted(
-        with_deviations(1, 0.1, 1e-2, 2e-4, 2e-4, n=60).T, SPECTRUM, n_components=4
-    ),
+    "very wide": fitted(VERY_WIDE, SPECTRUM, n_components=19),
     "lone column": fitted(AXES[:, [1, 1, 1, 2]] * [1, 1, 1, 3] + 1, n_components=1),
     "whole chunks": fitted(gaussian(2048, 3)),
     "many columns": fitted(gaussian(12, 1001), n_components=3),
