@@ -271,7 +271,7 @@ WITNESSES = {
     "many rows": fitted(gaussian(10_241, 3)),
     "many rows to score": fitted(X, MODEL, gaussian(1100, 6), n_components=2),
     "many repeated rows": fitted(np.tile(X[:9], (30, 1))),
-    "long float32": fitted((gaussian(200, 3) + 300).astype(np.float32), SPECTRUM, tolerance=1e-3),
+    "long float32": fitted((gaussian(200, 3) + 3e3).astype(np.float32), SPECTRUM, tolerance=1e-3),
     "very wide": fitted(VERY_WIDE, SPECTRUM, n_components=19),
     "lone column": fitted(AXES[:, [1, 1, 1, 2]] * [1, 1, 1, 3] + 1, n_components=1),
     "whole chunks": fitted(gaussian(2048, 3)),
