@@ -1,15 +1,19 @@
 """Targets that hang, die, shout or say nothing."""
 
 import json
+import resource
 import signal
 import subprocess
 import sys
 import time
 
 import jsonschema
+import numpy as np
 import psutil
 import pytest
 
+import pca_conformance
+from pca_reference import PCA
 from running import COMMAND, FUNCTION, ROOT, checked, cli, environment, statuses
 
 
@@ -167,3 +171,81 @@ def test_smoke_says_what_is_wrong(tmp_path, old, new, words):
     done = cli(tmp_path, "smoke", "mine", "--timeout", 1)
     assert done.returncode != 0
     assert words in done.stdout + done.stderr
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return condition()
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == "zombie"
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("target", ["mine.py:pca", "mine"])
+def test_killed_gate_leaves_no_process_or_file(tmp_path, target):
+    # A daemon, which is in neither the worker's group nor its tree; then a loop that holds the GIL.
+    busy = "os.system('setsid sleep 600 & echo $! > pid; mv pid daemon'); sum(range(10**15))"
+    write_target(tmp_path, busy, when="True")
+    write_adapter(tmp_path, f"import os; {busy}")
+    command = [*COMMAND, "check", target, "--jobs", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, env=environment(tmp_path)) as gate:
+        assert eventually((tmp_path / "daemon").exists)
+        tree = psutil.Process(gate.pid).children(recursive=True)
+        tree.append(psutil.Process(int((tmp_path / "daemon").read_text())))
+        gate.kill()
+    assert eventually(lambda: all(map(has_ended, tree)))
+    assert not list(tmp_path.with_name(tmp_path.name + "-tmp").iterdir())
+
+
+# Never written to, so without a cap this is granted and costs nothing.
+GREEDY = f"[np.empty(1 << 27) for _ in range({psutil.virtual_memory().total >> 30})]"
+
+
+@pytest.mark.parametrize("target", ["mine.py:pca", "mine"])
+def test_running_out_of_memory_is_a_finding_on_that_input(tmp_path, target):
+    write_target(tmp_path, GREEDY)
+    greedy = f"X.shape[1] == 1 and {GREEDY}"
+    write_adapter(tmp_path, ADAPTER.replace('print("working...", end="")', greedy))
+    # Behind a shell, the adapter is a descendant of the command.
+    command = f"[targets.mine]\ncommand = ['sh', '-c', '{sys.executable} adapter.py; exit']\n"
+    (tmp_path / "pca-conformance.toml").write_text(command)
+    findings = checked(tmp_path, target)[1]["findings"]
+    (example,) = [each["example"] for each in findings if each["check"] == "run.completes"]
+    assert example["p"] == 1
+    assert "Unable to allocate" in example["subject"] + example["got"]
+
+
+def test_memory_is_capped_in_process_only_while_the_target_runs():
+    class Greedy(PCA):
+        def fit(self, X):
+            if np.shape(X)[1] == 1:
+                eval(GREEDY)
+            return super().fit(X)
+
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    report = pca_conformance.check(Greedy, profile="quick", counterexamples=False, shrink=False)
+    assert "Unable to allocate" in str(report)
+    assert resource.getrlimit(resource.RLIMIT_DATA) == before
+
+
+@pytest.mark.parametrize("utf8_mode", ["0", "1"])
+@pytest.mark.parametrize("target", ["größe.py:zerlegung_ä", "mine"])
+def test_names_beyond_ascii_in_the_c_locale(tmp_path, target, utf8_mode):
+    (folder := tmp_path / "données").mkdir()
+    source = f"{FUNCTION}\ndef zerlegung_ä(X, word):\n    assert word == 'é'\n    return right(X)\n"
+    (folder / "größe.py").write_bytes(source.encode())
+    (folder / "größe").write_text(ADAPTER)
+    command = f"[targets.mine]\ncommand = ['{sys.executable}', 'größe']\n"
+    (folder / "pca-conformance.toml").write_bytes(command.encode())
+    locale = {"LC_ALL": "C", "PYTHONUTF8": utf8_mode, "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [*COMMAND, "check", target, "--profile", "quick", "--param", "word=é"],
+        cwd=folder, env=environment(folder) | locale, capture_output=True,
+    )  # fmt: skip
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -2,8 +2,13 @@
 
 import contextlib
 import os
+import shutil
+import signal
+import subprocess
 import tempfile
+import time
 import uuid
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,6 +17,7 @@ from libraries.observing import assert_as_printed, outputs_of
 from pca_cases.stored import load_case
 from pca_conformance import check, compare
 from pca_conformance.cli import main
+from running import COMMAND, checked, cli, environment
 
 pytestmark = pytest.mark.library(name="octave")
 
@@ -127,3 +133,117 @@ def test_without_octave_the_command_says_how_to_install_it(monkeypatch, tmp_path
     assert main(["check", "octave"]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert "apt-get install octave octave-statistics" in line
+
+
+@pytest.mark.parametrize("way", ["octave-cli", "OCTAVE", "OCTAVE_EXECUTABLE", "relative"])
+def test_octave_is_found_as_oct2py_finds_it(way, monkeypatch, tmp_path):
+    program = shutil.which("octave-cli")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("OCTAVE_EXECUTABLE", raising=False)
+    if way == "octave-cli":
+        (tmp_path / way).symlink_to(program)
+    elif way == "relative":
+        (tmp_path / "chosen").symlink_to(program)
+        monkeypatch.setenv("OCTAVE_EXECUTABLE", "./chosen")
+    else:
+        monkeypatch.setenv(way, f"{program} --norc")
+    assert compare("reference", "octave-cov").ok
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_gate_leaves_nothing_of_octave(ending, tmp_path):
+    mark, started = uuid.uuid4().hex, tmp_path / "started"
+    (tmp_path / "mine.m").write_text(matlab_style(f"mkdir('{started}'); while true, end"))
+    with subprocess.Popen(
+        [*COMMAND, "check", "mine.m", "--jobs", "1"], cwd=tmp_path,
+        env=environment(tmp_path) | {"PCA_TEST_MARK": mark},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as gate:  # fmt: skip
+        while not started.exists() and gate.poll() is None:
+            time.sleep(0.1)
+        tree = processes_marked(mark)
+        files = [Path(file.path) for each in tree for file in each.open_files()]
+        gate.send_signal(ending)
+    deadline = time.monotonic() + 60
+    while processes_marked(mark) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not processes_marked(mark)
+    assert [file.parent.exists() for file in files if file.suffix == ".mat"] == [False]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["mine.m", "started"]
+    assert not list(tmp_path.with_name(tmp_path.name + "-tmp").iterdir())
+
+
+def write_decoys(folder, *names):
+    folder.mkdir(exist_ok=True)
+    for name in names:
+        source = f"function varargout = {name}(varargin)\n  error('decoy {name}');\nend\n"
+        (folder / f"{name}.m").write_text(source)
+
+
+def write_constant(file, value):
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(f"function value = {file.stem}(varargin)\n  value = {value};\nend\n")
+
+
+@pytest.mark.parametrize("name", ["pca.m", "my-pca.m"])
+def test_the_named_file_runs_with_its_own_helpers(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write_decoys(tmp_path, "pca", "center", "hidden", "mean")
+    write_decoys(tmp_path / "new", "cumsum", "str2func", "save", "pca_conformance_batch")
+    write_constant(tmp_path / "shared.m", 2)
+    write_constant(tmp_path / "new/center.m", 3)
+    write_constant(tmp_path / "new/num2str.m", 5)
+    write_constant(tmp_path / "new/private/hidden.m", 7)
+    (tmp_path / "new" / name).write_text(
+        "function result = pca(X)\n  pkg load statistics\n"
+        "  result.latent = [shared(), center(X), num2str(1), hidden(), own(), mean([12 14])];\n"
+        "end\nfunction value = own()\n  value = 11;\nend\n"
+    )
+    outputs = outputs_of(f"new/{name}", load_case("article.worked").X)
+    assert outputs["variances"].ravel().tolist() == [2, 3, 5, 7, 11, 13]
+
+
+@pytest.mark.parametrize("name", ["octave", "octave-cov"])
+def test_the_working_folder_does_not_change_a_built_in_name(name, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write_decoys(
+        tmp_path, "pca", "eig_cov", "cov", "mean", "svd", "version", "pca_conformance_batch"
+    )
+    assert compare("reference", name).ok
+
+
+@pytest.mark.parametrize(
+    ("signature", "first", "last", "takes_count"),
+    [
+        ("[coeff, score, latent] = mine(X, k, varargin)", "", "", True),
+        ("[coeff, score, latent] = mine(X, varargin)", "k = min(size(X));", "", False),
+        ("[coeff, score, latent] = mine(varargin)", "[X, k] = varargin{:};", "", True),
+        ("varargout = mine(X, k)", "", "varargout = {coeff, score, latent};", True),
+        (
+            "[coeff, varargout] = mine(X, varargin)",
+            "k = varargin{1};",
+            "rest = {score, latent}; varargout = rest(1:nargout - 1);",
+            True,
+        ),
+    ],
+)
+def test_variable_arguments(signature, first, last, takes_count, tmp_path):
+    (tmp_path / "mine.m").write_text(
+        f"function {signature}\n  {first}\n  centred = X - mean(X, 1);\n"
+        "  [~, S, V] = svd(centred, 'econ');\n  coeff = V(:, 1:k);\n  score = centred * coeff;\n"
+        f"  latent = diag(S) .^ 2 / (size(X, 1) - 1);\n  {last}\nend\n"
+    )
+    _, report = checked(tmp_path, "mine.m")
+    assert report["verdict"] == "conforming"
+    assert report["outputs"] == ["components", "scores", "variances"]
+    assert ("count" in report["features"]) == takes_count
+
+
+def test_names_beyond_ascii_in_the_c_locale(monkeypatch, tmp_path):
+    (folder := tmp_path / "données").mkdir()
+    (folder / "größe.m").write_text(matlab_style())
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    done = cli(folder, "check", "größe.m", "--profile", "quick")
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -14,6 +14,8 @@ from typing import IO, Any
 
 import msgspec
 
+from pca_conformance.adapters.guard import Guard, end_processes
+from pca_conformance.adapters.locales import native, utf8_json
 from pca_conformance.text import printable
 
 _CHUNK = 1 << 20
@@ -25,13 +27,17 @@ class Ended(Exception):
 
 
 class Child:
-    def __init__(self, command: list[str], folder: Path, environment: dict[str, str]) -> None:
-        pipe = subprocess.PIPE
+    def __init__(
+        self, command: list[str], folder: Path, environment: dict[str, str], guard: Guard
+    ) -> None:
+        self.guard = guard
+        command, pipe = list(map(native, command)), subprocess.PIPE
         # In a session of its own, Ctrl-C reaches only the gate, which then ends the whole tree.
         self.process = subprocess.Popen(
-            command, _CHUNK, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=environment,
-            start_new_session=True, pipesize=_CHUNK // 4,
+            command, _CHUNK, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder,
+            env=environment | {guard.mark: "1"}, start_new_session=True, pipesize=_CHUNK // 4,
         )  # fmt: skip
+        guard.watch(self.process.pid)
         self.outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.printed: deque[bytes] = deque(maxlen=2)
@@ -47,7 +53,11 @@ class Child:
             thread.start()
 
     def send(self, *messages: Any) -> None:
-        self.outbox.put(msgspec.json.Encoder().encode_lines(messages))
+        try:
+            lines = msgspec.json.Encoder().encode_lines(messages)
+        except UnicodeEncodeError:
+            lines = b"".join(utf8_json(message) + b"\n" for message in messages)
+        self.outbox.put(lines)
 
     def pass_time(self, work: Iterator[object]) -> None:
         """Advance `work` a step at a time until a line is waiting."""
@@ -77,19 +87,8 @@ class Child:
         return f"; it last printed: {printable(' '.join(lines[-3:])[-300:])}" if lines else ""
 
     def close(self) -> None:
-        import psutil
-
-        descendants = []
-        if self.process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                descendants = psutil.Process(self.process.pid).children(recursive=True)
-        if hasattr(os, "killpg"):
-            with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        # Octave has a session of its own, so the group does not hold it.
-        for process in descendants:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        end_processes(self.process.pid, self.guard.mark)
+        self.guard.watch(0)
         self.process.kill()
         self.process.wait()
         self.outbox.put(None)

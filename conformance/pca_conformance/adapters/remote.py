@@ -1,6 +1,5 @@
 """Run a target in a process of its own, and survive its hangs and crashes."""
 
-import json
 import os
 import sys
 import tempfile
@@ -12,6 +11,9 @@ import msgspec
 
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
+from pca_conformance.adapters.guard import Guard
+from pca_conformance.adapters.locales import native, utf8_json
+from pca_conformance.adapters.memory import MemoryCap
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, observation, request_fields
 from pca_conformance.errors import CannotRun
 from pca_conformance.problem import Observation, Problem
@@ -31,6 +33,7 @@ class RemoteAdapter:
     def __init__(self, target: Target, timeout: float | None, one_thread: bool) -> None:
         self.target, self.timeout = target, timeout
         self.scratch = tempfile.TemporaryDirectory(prefix="pca-", ignore_cleanup_errors=True)
+        self.guard = Guard(self.scratch.name)
         self.environment = (_ONE_THREAD if one_thread else {}) | dict(os.environ)
         self.environment["TMPDIR"] = self.scratch.name
         self.child: Child | None = None
@@ -61,7 +64,7 @@ class RemoteAdapter:
         if greeting.error:
             raise self._cannot_load(greeting.error)
         greeting.versions = {printable(k): printable(v) for k, v in greeting.versions.items()}
-        self.greeted = greeting
+        self.greeted, self.memory = greeting, MemoryCap(child.process.pid)
         return greeting
 
     def run(
@@ -99,6 +102,7 @@ class RemoteAdapter:
     def close(self) -> None:
         self._stop()
         self.scratch.cleanup()
+        self.guard.dismiss()
 
     def _find_culprit(
         self, batch: list[Problem], failure: Observation
@@ -118,6 +122,7 @@ class RemoteAdapter:
         folder = self.scratch.name if "files" in self.greeting().features else None
         first_id, self.next_id = self.next_id, self.next_id + len(batch)
         assert self.child
+        self.memory.allow(batch)
         requests = [
             request_fields(problem)
             | {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
@@ -137,6 +142,8 @@ class RemoteAdapter:
             reply = msgspec.convert(self.child.receive("id", seconds), Reply)
             if reply.id != id:
                 raise ValueError(f"the reply to request {id} has id {reply.id}")
+            for array in reply.outputs.values():
+                array.file = native(array.file)
             outputs = {name: array.array() for name, array in reply.outputs.items()}
             return observation(msgspec.structs.asdict(reply) | {"outputs": outputs})
         except TimeoutError:
@@ -154,9 +161,9 @@ class RemoteAdapter:
         spec = {key: getattr(settings, key) for key in ("target", "names", "convert", "packages")}
         launch = Path(worker.__file__).with_name("launch.py")
         python = settings.python or sys.executable
-        command = settings.command or [python, str(launch), json.dumps(spec)]
+        command = settings.command or [python, str(launch), os.fsdecode(utf8_json(spec))]
         try:
-            self.child = Child(command, self.target.folder, self.environment)
+            self.child = Child(command, self.target.folder, self.environment, self.guard)
         except OSError as error:
             raise self._cannot_load(f"{command[0]}: {error.strerror}") from None
         try:
@@ -173,7 +180,7 @@ class RemoteAdapter:
     def _cannot_load(self, reason: str) -> CannotRun:
         install = self.target.settings.install
         lacks = any(sign in reason for sign in ("No module", "No such file", "find", "no package"))
-        if "'oct2py'" in reason:
+        if "'oct2py'" in reason or "'octave_kernel'" in reason:
             install = "pip install oct2py"
         hint = f". Install it: {install}" if install and lacks else ""
         return CannotRun(f"Cannot load {self.target.name}: {printable(reason)}{hint}")
