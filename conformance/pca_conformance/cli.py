@@ -25,6 +25,8 @@ _EXTRAS = {"scipy": "data", "pyarrow": "data", "jinja2": "html", "matplotlib": "
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    for key in {"target", "targets", "name"} & vars(options).keys():
+        setattr(options, key, _decoded(getattr(options, key)))
     # Unwinding on these, as on Ctrl-C, ends the workers and removes their files.
     for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
         if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
@@ -173,3 +175,10 @@ def _shard(text: str) -> tuple[int, int]:
     if not (share.isdigit() and shares.isdigit()):
         raise argparse.ArgumentTypeError(f"'{text}' is not I/N, such as 1/4")
     return int(share), int(shares)
+
+
+def _decoded(words: Any) -> Any:
+    """Under the C locale, a name beyond ASCII arrives as the escaped bytes of its UTF-8."""
+    if isinstance(words, list):
+        return [_decoded(word) for word in words]
+    return words and words.encode(errors="surrogateescape").decode(errors="surrogateescape")

@@ -79,8 +79,8 @@ def known_results(
 
 def lost_features(runner: Runner) -> list[Finding]:
     offer = runner.offer
-    # Where pandas or SciPy is not installed, the library cannot be blamed.
-    triable = runner.target.offers - (set(CONTAINERS) - {*offer.features, *offer.refusals})
+    # The library is not to blame where pandas or SciPy is missing, or a subclass is local.
+    triable = runner.target.offers - ({*CONTAINERS, "pickle"} - {*offer.features, *offer.refusals})
     expected = FEATURES & {*runner.settings.expects, *triable}
     lost = sorted(expected - (offer.features - offer.refusals.keys()))
     reasons = [f"{name} ({offer.refusals.get(name, 'not offered')})" for name in lost]

@@ -11,6 +11,7 @@ from typing import Any
 from pca_conformance import libraries
 from pca_conformance.config import Config
 from pca_conformance.errors import CannotRun, suggestion
+from pca_conformance.locales import native
 from pca_conformance.settings import TargetSettings, validated
 
 Raw = dict[str, Any]
@@ -107,7 +108,7 @@ def table_for(name: str, config: Config) -> str | None:
 def _file_and_member(location: str, folder: Path) -> tuple[Path, str] | None:
     file, _, member = (location, "", "") if location.endswith(".m") else location.rpartition(":")
     is_file = file.endswith((".py", ".m"))
-    return ((folder / os.path.expanduser(file)).resolve(), member) if is_file else None
+    return ((folder / os.path.expanduser(native(file))).resolve(), member) if is_file else None
 
 
 def _name_of(live: Any) -> str:
@@ -166,13 +167,13 @@ def _anchored(raw: Raw, folder: Path) -> Raw:
     raw = dict(raw)
     for key in ("target", "convert"):
         location = raw.get(key, "")
-        on_octave_path = raw.get("packages") and not (folder / location).exists()
+        on_octave_path = raw.get("packages") and not (folder / native(location)).exists()
         if location.rpartition(":")[0].endswith(".py") or (
             location.endswith(".m") and not on_octave_path
         ):
-            raw[key] = str(folder / os.path.expanduser(location))
+            raw[key] = str(folder / os.path.expanduser(native(location)))
     if os.path.dirname(raw.get("python", "")):
-        raw["python"] = str(folder / os.path.expanduser(raw["python"]))
+        raw["python"] = str(folder / os.path.expanduser(native(raw["python"])))
     if "command" in raw:
         raw["command"] = [word.replace("{here}", str(folder)) for word in raw["command"]]
     return raw

@@ -154,5 +154,5 @@ def test_target_that_is_not_ascii_in_the_c_locale(tmp_path, monkeypatch):
     done, report = checked(tmp_path, "größe.py:right", "--junit", "j.xml", "--markdown", "m.md")
     assert (done.returncode, done.stderr) == (1, "")
     assert cli(tmp_path, "replay", report["findings"][0]["counterexample"]).returncode == 1
-    assert cli(tmp_path, "init", "größe.py:right", "--name", "größe").returncode in (0, 2)
-    assert "Traceback" not in cli(tmp_path, "check", "größe", "--profile", "quick").stderr
+    assert cli(tmp_path, "init", "größe.py:right", "--name", "größe").returncode == 0
+    assert checked(tmp_path, "größe")[1]["target"] == "größe"

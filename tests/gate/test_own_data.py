@@ -115,9 +115,9 @@ def test_each_file_gets_a_verdict_whatever_is_known():
 
 @pytest.mark.parametrize("fault", ["return right(X[1:])", "raise ValueError(X[:3].tolist())"])
 def test_no_cell_reaches_a_file_or_a_report(tmp_path, fault):
-    X = np.array([[71234.5, 81234.5], [61234.5, 51234.5], [91234.5, 41234.5]] * 9)
+    X = np.array([[71234.5, 81234.5], [61234.5, 51234.5], [91234.5, 41234.5]] * 59)
     np.savetxt(tmp_path / "private.csv", X, delimiter=",")
-    source = f"{FUNCTION}\ndef pca(X):\n    if X.shape == (27, 2):\n        {fault}\n"
+    source = f"{FUNCTION}\ndef pca(X):\n    if X.shape == (177, 2):\n        {fault}\n"
     (tmp_path / "mine.py").write_text(source + "    return right(X)\n")
     files = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r.html"]
     done, report = checked(tmp_path, "mine.py:pca", "--data", "private.csv", *files)

@@ -182,7 +182,9 @@ def test_option_that_a_base_class_names_must_work():
     class Ignores(Plain):
         def __init__(self, **options):
             super().__init__(**options)
-            self.whiten = False
+
+        def transform(self, X):
+            return (self.matrix(X) - self.mean_) @ self.components_.T
 
     assert check(Ignores)["whiten.identity"].status == "failed"
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 import msgspec
 
 from pca_conformance.adapters.guard import Guard, end_processes
-from pca_conformance.adapters.locales import native, utf8_json
+from pca_conformance.locales import native, utf8_json
 from pca_conformance.text import printable
 
 _CHUNK = 1 << 20

@@ -12,7 +12,7 @@ import msgspec
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
 from pca_conformance.adapters.guard import Guard
-from pca_conformance.adapters.locales import native, utf8_json
+from pca_conformance.locales import native, utf8_json
 from pca_conformance.adapters.memory import MemoryCap
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, observation, request_fields
 from pca_conformance.errors import CannotRun

@@ -54,7 +54,8 @@ def entries(subject: str, got: Any, expected: Any, bound: float | Array, size: f
 def same(subject: str, got: Array, expected: Array, bound: float | Array, size: float) -> Measure:
     """As `entries`, for two outputs of the target: equal infinities and NaNs agree."""
     equal = (got == expected) | (np.isnan(got) & np.isnan(expected))
-    return worst_of(subject, got, expected, np.where(equal, 0, np.abs(got - expected)), bound, size)
+    errors = np.abs(np.subtract(got, expected, out=np.zeros(equal.shape), where=~equal))
+    return worst_of(subject, got, expected, errors, bound, size)
 
 
 def columns(

@@ -17,7 +17,7 @@ from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
 _OUT_OF_MEMORY = re.compile(
-    "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate", re.I
+    "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate|allocation failed", re.I
 )
 
 

@@ -71,7 +71,7 @@ class PythonDriver:
         if feature == "all":
             return subject.keeps_all_by_default
         if feature in ("count", "whiten", "ddof"):
-            return ("n_components" if feature == "count" else feature) in subject.declared
+            return subject.declares("n_components" if feature == "count" else feature)
 
         def attempt(route: Any = None, **changes: Any) -> Attempt:
             return lambda: list(self._record(dict(request, **changes), route).errors.values())

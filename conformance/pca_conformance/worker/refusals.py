@@ -112,4 +112,6 @@ def _is_own(frame: FrameType, package: str) -> bool:
     """In the target's package, or in any file that was not installed."""
     if frame.f_code.co_filename.startswith(_WORKER):
         return False
-    return _package(frame) == package or not (_is_installed(frame) or _is_standard(frame))
+    generated = frame.f_code.co_filename.startswith("<")
+    foreign = generated or _is_installed(frame) or _is_standard(frame)
+    return _package(frame) == package or not foreign

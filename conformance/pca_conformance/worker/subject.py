@@ -46,7 +46,6 @@ class Subject:
         """The options that may get through a constructor's **kwargs."""
         if _takes_any_keyword(accepted) and self.is_estimator:
             self.forwarded = {"n_components", "whiten"} - set(self.keywords)
-        self.declared = set(self.keywords) | (self.forwarded & set(_inherited_parameters(target)))
         count = accepted.get(self.keywords.get("n_components", ""))
         self.keeps_all_by_default = count is None or count.default is None
         self.fits_anew = False
@@ -62,9 +61,17 @@ class Subject:
         if "n_components" in options:
             features += ["count", "fraction", "mle"]
         if self.is_estimator:
-            features += ["pickle", "refit", "partial_fit", "integer_batch"]
+            features += ["refit", "partial_fit", "integer_batch"]
+            # No class that is defined inside a function can be pickled.
+            features += [] if "<locals>" in getattr(self.origin, "__qualname__", "") else ["pickle"]
             features += ["set_params"] if "n_components" in options else []
         return features
+
+    def declares(self, option: str) -> bool:
+        """Whether the signature names it, or that of a base class which **kwargs really reach."""
+        if option in self.forwarded and option in _inherited_parameters(self.target):
+            return bool(getattr(self.create({option: 1}), option, None))
+        return option in self.keywords
 
     def source(self) -> str:
         """The file that defines the target."""
