@@ -80,6 +80,45 @@ def test_encodings(saved, encoding, text):
     assert read_matrix(saved(text, "DATA.TXT", encoding)).X.tolist() == X
 
 
+CODE_PAGES = {
+    "gbk": "身高 体重 年龄 台",
+    "big5": "身高 體重 年齡 甲",
+    "cp932": "身長 ソ 年齢 表",
+    "cp949": "키 체중 나이 가",
+    "cp1251": "рост вес возраст Я",
+    "cp866": "рост вес возраст Я",
+    "koi8-r": "рост вес возраст Я",
+    "cp1253": "ύψος βάρος ηλικία Ω",
+    "cp1256": "طول وزن عمر ب",
+    "cp874": "สูง หนัก อายุ ก",
+    "mac-roman": "é à ü Ø",
+}
+
+
+@pytest.mark.parametrize("encoding", CODE_PAGES)
+@pytest.mark.parametrize("label", ["{word}", "{word}{i}", "{i}{word}", "{i}{word}{i}"])
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_names_and_labels_in_a_legacy_code_page(saved, encoding, label, separator):
+    *names, word = CODE_PAGES[encoding].split()
+    labels = [label.format(word=word, i=i) for i in range(3)]
+    text = with_first_column(",".join([word, *names]), *labels, separator=separator)
+    data = read_matrix(saved(text, encoding=encoding))
+    assert data.X.tolist() == X
+    assert data.summary.endswith("(labels)")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("amount", ["5,00 €", "£5.25"])
+def test_amounts_of_money_are_not_taken_for_labels(saved, encoding, amount):
+    with pytest.raises(CannotRun, match="row 2, column 2 'b'"):
+        read_matrix(saved(f"a;b\n1;{amount}\n2;{amount}\n", encoding=encoding))
+
+
+def test_a_thousands_separator_in_a_legacy_code_page(saved):
+    path = saved(GERMAN.replace("1054", "1\xa0054"), encoding="cp1252")
+    assert read_matrix(path, decimal=",").X.tolist() == X
+
+
 def test_dataset_describes_itself(saved):
     data = read_matrix(saved("Survey\n" + LABELLED))
     assert (data.name, data.columns) == ("data.csv", ("a", "b", "c"))

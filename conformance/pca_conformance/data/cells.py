@@ -12,12 +12,18 @@ from pca_conformance.errors import CannotRun
 
 Cell = str | float
 
-_GAP = re.compile(r"\W*(n/?a|nan|null|none|missing|inf|infinity)?\W*|#[A-Z/0]+[!?]", re.IGNORECASE)
+# Signs are listed because all else is a letter, including whatever a legacy code page decodes to.
+_SIGNS = r"[\s!-/:-@\[-^`{-~£¥°±\u2010-\u2030\u20a0-\u20c0\u2212\u221e\u2248\u2264\u2265]*"
+_GAP = re.compile(rf"(?i){_SIGNS}(n/?a|nan|null|none|missing|inf|infinity)?{_SIGNS}|#[A-Z/0]+[!?]")
 # Wider than what can be read, so that a column of "12%" or "$1,200" is not taken for labels.
-_FIGURE = re.compile(r"\W*\d[\d\s.,'\u2019\ufffd]*([eEdD][-+\u2212]?\d+)?\W*")
+# An undecoded byte (U+FFFD) passes for a thousands separator, or for the currency of an amount.
+_FIGURE = re.compile(
+    rf"{_SIGNS}[0-9]([0-9\s.,'\u2019]|\ufffd[0-9]{{3}})*([eEdD][-+\u2212]?\d+)?{_SIGNS}"
+    r"|-?\ufffd ?[\d.,]+[.,]\d\d|-?[\d.,]+[.,]\d\d ?\ufffd"
+)
 _DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
 _PLAIN = r"[-+]?(\d+{0}?\d*|{0}\d+)([eE][-+]?\d+)?"
-_GROUPED = r"[-+]?[1-9]\d{{0,2}}([{1} '\u2019\xa0\u202f]\d{{3}})+({0}\d*)?"
+_GROUPED = r"[-+]?[1-9]\d{{0,2}}([{1} '\u2019\xa0\u202f\ufffd]\d{{3}})+({0}\d*)?"
 _PLAIN_FORM = {mark: re.compile(_PLAIN.format(re.escape(mark))) for mark in ".,"}
 _GROUPED_FORM = {
     mark: re.compile(_GROUPED.format(re.escape(mark), other)) for mark, other in (".,", ",.")
