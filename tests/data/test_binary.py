@@ -183,6 +183,28 @@ def test_matlab_workspace_with_compact_doubles_and_a_table(tmp_path):
         read_matrix(str(path))
 
 
+@pytest.mark.filterwarnings("error")
+def test_matlab_objects_side_by_side_and_in_a_struct(tmp_path):
+    def size(*shape):
+        return element(5, struct.pack(f"<{len(shape)}i", *shape))
+
+    def doubles(name):
+        return variable(6, size(4, 3), element(1, name), element(9, X.tobytes("F")))
+
+    def opaque(name, kind):
+        return variable(17, *(element(1, word) for word in (name, b"MCOS", kind)), doubles(b""))
+
+    fields = size(2), element(1, b"t\0X\0"), opaque(b"", b"datetime"), doubles(b"")
+    record = variable(2, size(1, 1), element(1, b"s"), *fields)
+    path = tmp_path / "data.mat"
+    start = b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM"
+    for content in (record, opaque(b"T", b"table") + record + opaque(b"S", b"string")):
+        path.write_bytes(start + content)
+        np.testing.assert_equal(read_arrays(path), {"X": X})
+        with pytest.raises(CannotRun, match="is a MATLAB table or other object"):
+            read_matrix(f"{path}:t")
+
+
 @pytest.mark.parametrize(
     ("start", "fix"),
     [

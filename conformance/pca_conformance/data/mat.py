@@ -40,7 +40,10 @@ def _listed(path: Path) -> Iterator[tuple[str, Variable]]:
     try:
         headers = whosmat(path, appendmat=False)
     except TypeError:  # whosmat fails on a file with a table, string or datetime; loadmat does not.
-        for name in [name for name in loadmat(path, appendmat=False) if not name.startswith("__")]:
+        # SciPy before 1.18 calls every object "None", and warns of the duplicates.
+        with warnings.catch_warnings(action="ignore"):
+            names = [name for name in loadmat(path, appendmat=False) if not name.startswith("__")]
+        for name in names:
             yield from _fields(name, _load_unlisted(path, name))
         return
     for name, shape, kind in headers:
@@ -64,20 +67,20 @@ def _require_readable(path: Path) -> None:
         raise CannotRun(f"it is over the limit of {MAX_BYTES:,} bytes. Save the matrix alone.")
 
 
-def _load(path: Path, name: str, **options: bool) -> NDArray[Any]:
+def _load(path: Path, name: str, **options: bool) -> Any:
     from scipy.io import loadmat
 
-    return _dense(loadmat(path, appendmat=False, variable_names=[name], **options)[name])
+    return loadmat(path, appendmat=False, variable_names=[name], **options)[name]
 
 
 def _load_array(path: Path, name: str, kind: str) -> NDArray[Any]:
     """MATLAB stores whole doubles as small integers, so the class has to be restored."""
-    X = _load(path, name)
+    X = _dense(_load(path, name))
     dtype = {"logical": "bool", "sparse": "double"}.get(kind, kind)
     return X if np.iscomplexobj(X) else X.astype(dtype, copy=False)
 
 
-def _load_unlisted(path: Path, name: str) -> NDArray[Any]:
+def _load_unlisted(path: Path, name: str) -> Any:
     """mat_dtype restores classes that whosmat does not show, but drops imaginary parts."""
     try:
         with warnings.catch_warnings(action="error", category=np.exceptions.ComplexWarning):
@@ -91,8 +94,12 @@ def _dense(value: Any) -> NDArray[Any]:
 
 
 def _fields(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
-    if value.dtype.names == ("s0", "s1", "s2", "arr"):  # SciPy's record of an object.
-        yield value["s0"].item().decode() or name, Variable((), _OPAQUE, False, value.copy)
+    from scipy.io.matlab import MatlabOpaque  # type: ignore[import-untyped, unused-ignore]
+
+    if isinstance(value, MatlabOpaque):
+        if name == "None" and "s0" in value.dtype.names:  # Where SciPy before 1.18 keeps the name.
+            name = value["s0"].item().decode()
+        yield name, Variable((), _OPAQUE, False, value.copy)
     elif value.dtype.names and value.size == 1:
         for field in value.dtype.names:
             yield from _fields(f"{name}.{field}", value[field].item())
