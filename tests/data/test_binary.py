@@ -11,6 +11,7 @@ import scipy.io
 import scipy.sparse
 
 from pca_conformance.data import dataset, read_arrays, read_matrix, sheets, text
+from pca_conformance.data.sources import as_dataset
 from pca_conformance.errors import CannotRun
 
 X = np.array([[5, 1, 9], [2, 7, 4], [8, 3, 3], [1, 6, 2]], dtype=float)
@@ -129,6 +130,15 @@ def test_unusual_types_become_usual_ones(tmp_path, saved_as, read_as):
     data = read_matrix(str(tmp_path / "data.npy"))
     assert data.X.dtype == np.dtype(read_as)
     assert np.array_equal(data.X, X)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f4", ">f8", "longdouble", "u1", ">i4", "bool"])
+def test_an_array_gets_the_type_that_its_file_would(tmp_path, dtype):
+    array = (X - 1).astype(dtype)
+    np.save(tmp_path / "data.npy", array)
+    given, read = as_dataset(array).X, as_dataset(tmp_path / "data.npy").X
+    assert given.dtype == read.dtype
+    assert np.array_equal(given, array)
 
 
 def test_choosing_a_variable(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pca_conformance.data import Dataset, read_matrix
+from pca_conformance.data.dataset import working_type
 from pca_conformance.errors import CannotRun
 
 
@@ -17,13 +18,13 @@ def as_dataset(source: Any) -> Dataset:
         source = read_matrix(os.fspath(source))
     if not isinstance(source, Dataset):
         X = np.asarray(source)
-        if X.ndim != 2 or len(X) < 2 or not X.size or X.dtype.kind not in "fiu":
+        if X.ndim != 2 or len(X) < 2 or not X.size or X.dtype.kind not in "biuf":
             raise CannotRun(
                 f"Data must be a real matrix with two or more rows, not {X.dtype} {X.shape}."
             )
+        X = X.astype(working_type(X.dtype), copy=False)
         if not np.isfinite(X).all():
             raise CannotRun("Data must not hold NaN or infinity.")
-        X = X if X.dtype.kind != "f" or X.dtype == np.float32 else X.astype(np.float64, copy=False)
         source = Dataset(X, "array", (), "array: {:,} rows x {:,} columns".format(*X.shape))
     dataset: Dataset = source
     if not (dataset.X[0] != dataset.X[-1]).any() and not (dataset.X[0] != dataset.X).any():
