@@ -105,6 +105,7 @@ def test_names_and_labels_in_a_legacy_code_page(saved, encoding, label, separato
     data = read_matrix(saved(text, encoding=encoding))
     assert data.X.tolist() == X
     assert data.summary.endswith("(labels)")
+    assert "".join(data.columns).encode("utf-8")  # Reports can hold the names.
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

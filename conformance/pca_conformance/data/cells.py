@@ -11,19 +11,20 @@ from pca_conformance.data.columns import Columns
 from pca_conformance.errors import CannotRun
 
 Cell = str | float
+Row = tuple[int, list[Cell]]  # With its number in the file.
 
 # Signs are listed because all else is a letter, including whatever a legacy code page decodes to.
 _SIGNS = r"[\s!-/:-@\[-^`{-~£¥°±\u2010-\u2030\u20a0-\u20c0\u2212\u221e\u2248\u2264\u2265]*"
 _GAP = re.compile(rf"(?i){_SIGNS}(n/?a|nan|null|none|missing|inf|infinity)?{_SIGNS}|#[A-Z/0]+[!?]")
 # Wider than what can be read, so that a column of "12%" or "$1,200" is not taken for labels.
-# An undecoded byte (U+FFFD) passes for a thousands separator, or for the currency of an amount.
+# U+DCxx is the undecoded byte xx: in cp1252, thousands separators and then € and £.
 _FIGURE = re.compile(
-    rf"{_SIGNS}[0-9]([0-9\s.,'\u2019]|\ufffd[0-9]{{3}})*([eEdD][-+\u2212]?\d+)?{_SIGNS}"
-    r"|-?\ufffd ?[\d.,]+[.,]\d\d|-?[\d.,]+[.,]\d\d ?\ufffd"
+    rf"{_SIGNS}[0-9]([0-9\s.,'\u2019]|[\udca0\udc92][0-9]{{3}})*([eEdD][-+\u2212]?\d+)?{_SIGNS}"
+    r"|-?[\udc80\udca3] ?[\d.,]+[.,]\d\d|-?[\d.,]+[.,]\d\d\s?[\udc80\udca3]"
 )
 _DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
 _PLAIN = r"[-+]?(\d+{0}?\d*|{0}\d+)([eE][-+]?\d+)?"
-_GROUPED = r"[-+]?[1-9]\d{{0,2}}([{1} '\u2019\xa0\u202f\ufffd]\d{{3}})+({0}\d*)?"
+_GROUPED = r"[-+]?[1-9]\d{{0,2}}([{1} '\u2019\xa0\u202f\udca0\udc92]\d{{3}})+({0}\d*)?"
 _PLAIN_FORM = {mark: re.compile(_PLAIN.format(re.escape(mark))) for mark in ".,"}
 _GROUPED_FORM = {
     mark: re.compile(_GROUPED.format(re.escape(mark), other)) for mark, other in (".,", ",.")
@@ -52,6 +53,11 @@ def is_word(cell: Cell) -> bool:
 
 def as_text(cell: Cell) -> str:
     return cell.strip() if isinstance(cell, str) else f"{cell:.15g}"
+
+
+def extent(cells: list[Cell]) -> int:
+    """The length of a row without its trailing blanks."""
+    return next((j for j in range(len(cells), 0, -1) if not is_blank(cells[j - 1])), 0)
 
 
 @dataclass(frozen=True)
@@ -92,7 +98,7 @@ class Notation:
     def read_row(self, cells: list[Cell], row: int, columns: Columns) -> list[float]:
         """Read the cells of the columns in use."""
         # msgspec reads the usual spellings several times faster than float(), and as exactly.
-        with suppress(msgspec.ValidationError):
+        with suppress(msgspec.ValidationError, UnicodeEncodeError):
             usual = cells if self.mark == "." else [_swap_marks(cell) for cell in cells]
             return msgspec.convert(usual, list[float], strict=False)
         return [self.require(c, row, j, columns) for c, j in zip(cells, columns.used, strict=True)]

@@ -19,7 +19,7 @@ class Columns:
         *,
         lettered: bool = False,
     ) -> None:
-        self.names = names
+        self.names = [re.sub(r"[\udc80-\udcff]", "\ufffd", name) for name in names]
         self.lettered = lettered
         self.unfit = unfit if choice is None else {}
         if choice is None:

@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import dropwhile
 from statistics import mode
 
-import numpy as np
-
-from pca_conformance.data.cells import Cell, Notation, as_text, is_blank, is_figure, is_word
+from pca_conformance.data.cells import Cell, Row, as_text, extent, is_blank, is_figure, is_word
 from pca_conformance.data.columns import listing
+from pca_conformance.data.levels import with_levels
+from pca_conformance.data.names import stands_out
 from pca_conformance.errors import CannotRun
-
-Row = tuple[int, list[Cell]]  # With its number in the file.
 
 _RULE = re.compile(r"[#%]+$|[-=*`]{3}")
 
@@ -20,7 +19,7 @@ class Heading:
     """Counts of leading rows, and a name for each column ("" where there is none)."""
 
     titles: int
-    has_header: bool
+    header_rows: int
     names: list[str]
 
 
@@ -37,15 +36,15 @@ def find_heading(sample: list[Row], header: bool | None) -> Heading:
     commented = _is_comment(top)
     top = _uncommented(top)
     all_words = any(map(is_word, top)) and not any(map(is_figure, top))
-    filled, usual = _extent(top), max(map(_extent, body))
+    filled, usual = extent(top), max(map(extent, body))
 
     if header is False:
-        return Heading(start + (commented or (all_words and filled != usual)), False, [""] * width)
+        return Heading(start + (commented or (all_words and filled != usual)), 0, [""] * width)
     if len(top) < usual and filled == usual - 1 and (header or _has_row_names(top, below)):
         top = ["", *top]  # R's write.table gives its row names no heading.
     elif (all_words or commented) and (len(top) < usual or filled > width):
         if commented:
-            return Heading(start + 1, False, [""] * width)
+            return Heading(start + 1, 0, [""] * width)
         raise CannotRun(
             f"row {number} has {filled} names but the rows below have {usual} cells. Pass "
             "--no-header to leave that row out, or --header if the first column holds row names."
@@ -56,16 +55,13 @@ def find_heading(sample: list[Row], header: bool | None) -> Heading:
             "names the columns and the first column holds row names."
         )
     elif not (header or commented or _is_header(number, padded(top, width), below, numeric)):
-        return Heading(start, False, [""] * width)
-    return Heading(start, True, [as_text(cell) for cell in padded(top, width)])
+        return Heading(start, 0, [""] * width)
+    rows = [(i, padded(cells, width)) for i, cells in [(number, top), *sample[start + 1 :]]]
+    return Heading(start, *with_levels(rows, numeric))
 
 
 def padded(cells: list[Cell], width: int) -> list[Cell]:
     return [*cells[:width], *[""] * (width - len(cells))]
-
-
-def _extent(cells: list[Cell]) -> int:
-    return max((j + 1 for j, cell in enumerate(cells) if not is_blank(cell)), default=0)
 
 
 def _is_comment(cells: list[Cell]) -> bool:
@@ -96,7 +92,7 @@ def _is_title(cells: list[Cell], following: list[Cell], numeric: list[int]) -> b
     if len(filled) > 1 or not (is_word(cells[filled[0]]) or _RULE.match(str(cells[0]))):
         return False
     if filled in (numeric, numeric[1:]):  # The only column's name, unless a name follows.
-        return not any(map(is_figure, following)) or len(cells) < _extent(following)
+        return not any(map(is_figure, following)) or len(cells) < extent(following)
     # A lone word above labels may be a label whose numbers are missing.
     return len(cells) == 1 or filled[0] in numeric or not any(map(is_figure, following))
 
@@ -119,38 +115,15 @@ def _is_header(number: int, top: list[Cell], below: list[list[Cell]], numeric: l
             f"row {number}, column {words[0] + 1} holds {texts[words[0]]!r} among numbers. "
             "Correct it, or pass --header if that row names the columns."
         )
-    corner = not texts[0] and all(not is_blank(cells[0]) for cells in below)
-    if corner and all(texts[1:]):
+    index = list(dropwhile(is_blank, (cells[0] for cells in [top, *below])))
+    if not texts[0] and index and not any(map(is_blank, index)):
         raise CannotRun(
             f"row {number}, column 1 is empty. Fill it in, or pass --header if that row names "
             "the columns."
         )
-    if _stands_out(cells, [[row[j] for j in numeric] for row in below]):
+    if stands_out([[row[j] for j in numeric] for row in [top, *below]]):
         raise CannotRun(
             f"row {number} ({listing(map(as_text, cells))}) could be column names or data. "
             "Pass --header or --no-header."
         )
     return False
-
-
-def _stands_out(top: list[Cell], below: list[list[Cell]]) -> bool:
-    """Whether a first row of numbers looks like names: 0, 1, 2, years, wavelengths or ids."""
-    texts = [as_text(cell) for cell in top]
-    if len(top) > 1 and texts == [str(j) for j in range(len(top))]:
-        return True
-    # Nobody writes names in exponent form, and a table's names are distinct.
-    if len(top) < 2 or not below or len(set(texts)) < len(top) or "e" in "".join(texts):
-        return False
-    read = Notation(".", False).read
-    rows = [[read(as_text(cell).replace(",", ".")) for cell in row] for row in [top, *below]]
-    X = np.array(rows, dtype=float)
-    with np.errstate(all="ignore"):
-        whole = np.asarray((X % 1 == 0).all(axis=1))
-        years = whole & (abs(X - 2000) <= 150).all(axis=1)
-        steps = np.diff(X)
-        evenly_spaced = np.asarray(np.isclose(steps, steps[:, :1]).all(axis=1))
-        low, high = X[1:].min(axis=0), X[1:].max(axis=0)
-        far = np.maximum(low - X[0], X[0] - high) > 10 * (high - low)
-    unlike = any(has[0] and has[1:].mean() < 0.5 for has in (years, evenly_spaced))
-    only_whole = whole[0] and not whole[1:].any() and (len(top) > 3 or (steps[0] > 0).all())
-    return bool(unlike or only_whole or (len(below) > 2 and far.all()))

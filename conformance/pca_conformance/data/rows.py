@@ -8,10 +8,11 @@ from itertools import chain, pairwise, takewhile
 
 import numpy as np
 
-from pca_conformance.data.cells import Cell, Notation, as_text, is_blank, is_figure, is_word
+from pca_conformance.data.cells import Cell, Notation, Row, as_text, is_blank, is_figure, is_word
 from pca_conformance.data.columns import Columns, listing
 from pca_conformance.data.dataset import Request, Table
-from pca_conformance.data.heading import Heading, Row, find_heading, padded
+from pca_conformance.data.heading import Heading, find_heading, padded
+from pca_conformance.data.levels import doubt
 from pca_conformance.errors import CannotRun
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1|rownames")
@@ -31,7 +32,7 @@ def read_rows(
         raise CannotRun("it has no data.")
     heading = find_heading(sample, request.header)
     width = len(heading.names)
-    data = sample[heading.titles + heading.has_header :]
+    data = sample[heading.titles + heading.header_rows :]
     if not data:
         raise CannotRun("it has no rows of data.")
     by_column = list(zip(*(padded(cells, width) for _, cells in data), strict=True))
@@ -57,6 +58,12 @@ def read_rows(
     table = Table(X, columns, row_numbers)
     if heading.titles:
         table.left_out.append(f"title row {listing(i for i, _ in sample[: heading.titles])}")
+    if heading.header_rows > 1:
+        levels = sample[heading.titles + 1 : heading.titles + heading.header_rows]
+        table.left_out.append(f"header row {listing(i for i, _ in levels)}")
+    elif heading.header_rows:
+        first_rows = [(i, padded(cells, width)) for i, cells in data]
+        table.remarks += doubt(heading.names, first_rows, columns.used, request.header)
     blank = [i for a, b in pairwise(row_numbers) for i in range(a + 1, b)]
     if blank:
         table.left_out.append(f"blank row {listing(blank)}")
@@ -81,7 +88,7 @@ def _first(rows: Iterator[Row]) -> list[Row]:
 
 def _unfit(heading: Heading, by_column: list[tuple[Cell, ...]]) -> dict[int, str]:
     unfit = {}
-    if heading.has_header:
+    if heading.header_rows:
         for j, _ in enumerate(takewhile(_INDEX_NAME.fullmatch, heading.names)):
             unfit[j] = "index"
     for j, cells in enumerate(by_column):

@@ -24,7 +24,8 @@ def read(request: Request) -> Table:
         start = binary.read(1024)
     refuse_octave_formats(start)
     # Numbers are ASCII, so bytes of another code page can only garble names and labels.
-    with request.path.open(encoding=json.detect_encoding(start), errors="replace") as file:
+    # Escaping the bytes keeps different names different.
+    with request.path.open(encoding=json.detect_encoding(start), errors="surrogateescape") as file:
         lines = _first_lines(file)
         body = lines[len(lines) // 2 :]
         separator = _separator(body)
