@@ -11,6 +11,7 @@ import scipy.io
 import scipy.sparse
 
 from pca_conformance.data import dataset, read_arrays, read_matrix, sheets, text
+from pca_conformance.data.sources import as_dataset
 from pca_conformance.errors import CannotRun
 
 X = np.array([[5, 1, 9], [2, 7, 4], [8, 3, 3], [1, 6, 2]], dtype=float)
@@ -131,6 +132,15 @@ def test_unusual_types_become_usual_ones(tmp_path, saved_as, read_as):
     assert np.array_equal(data.X, X)
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f4", ">f8", "longdouble", "u1", ">i4", "bool"])
+def test_an_array_gets_the_type_that_its_file_would(tmp_path, dtype):
+    array = (X - 1).astype(dtype)
+    np.save(tmp_path / "data.npy", array)
+    given, read = as_dataset(array).X, as_dataset(tmp_path / "data.npy").X
+    assert given.dtype == read.dtype
+    assert np.array_equal(given, array)
+
+
 def test_choosing_a_variable(tmp_path):
     path = tmp_path / "data.npz"
     np.savez(path, y=np.arange(4), X=X)
@@ -181,6 +191,28 @@ def test_matlab_workspace_with_compact_doubles_and_a_table(tmp_path):
     path.write_bytes(start + table)
     with pytest.raises(CannotRun, match="MATLAB table"):
         read_matrix(str(path))
+
+
+@pytest.mark.filterwarnings("error")
+def test_matlab_objects_side_by_side_and_in_a_struct(tmp_path):
+    def size(*shape):
+        return element(5, struct.pack(f"<{len(shape)}i", *shape))
+
+    def doubles(name):
+        return variable(6, size(4, 3), element(1, name), element(9, X.tobytes("F")))
+
+    def opaque(name, kind):
+        return variable(17, *(element(1, word) for word in (name, b"MCOS", kind)), doubles(b""))
+
+    fields = size(2), element(1, b"t\0X\0"), opaque(b"", b"datetime"), doubles(b"")
+    record = variable(2, size(1, 1), element(1, b"s"), *fields)
+    path = tmp_path / "data.mat"
+    start = b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM"
+    for content in (record, opaque(b"T", b"table") + record + opaque(b"S", b"string")):
+        path.write_bytes(start + content)
+        np.testing.assert_equal(read_arrays(path), {"X": X})
+        with pytest.raises(CannotRun, match="is a MATLAB table or other object"):
+            read_matrix(f"{path}:t")
 
 
 @pytest.mark.parametrize(
