@@ -6,10 +6,10 @@ from concurrent.futures import ProcessPoolExecutor
 from tabulate import tabulate
 
 import alternatives
-from pca_conformance.config import Config
 from pca_conformance.plan import Plan
-from pca_conformance.runner import Runner
-from pca_conformance.targets import resolve
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.resolving import resolve
 from zoo import FAULTY, SOUND
 
 
@@ -17,7 +17,7 @@ def is_flagged(name: str) -> bool:
     """The standard profile with default settings, up to the first failure; a seed for each name."""
     plan = Plan("standard", list(alternatives.CLASSES).index(name))
     with Runner(resolve(alternatives.CLASSES[name], Config()), None) as runner:
-        verdicts = runner.verdicts(runner.prepare(*each) for each in plan.problems())
+        verdicts = runner.judgements(runner.prepare(*each) for each in plan.problems())
         return any(verdict.symptoms for verdict in verdicts)
 
 

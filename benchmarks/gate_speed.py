@@ -18,11 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from pca_cases.recipes import Recipe
 from pca_conformance import check
-from pca_conformance.config import Config
 from pca_conformance.plan import Plan
 from pca_conformance.plan.drawn import REPEATABLE
-from pca_conformance.runner import Runner
-from pca_conformance.targets import resolve
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.resolving import resolve
 from pca_reference import PCA
 from reference_speed import Row, Table
 from timing import best_times
@@ -116,7 +116,7 @@ def throughput_tables() -> list[Table]:
     octave.eval("pkg load statistics")
     X = Recipe(30, 8).build()
     with Runner(resolve("octave", Config()), None) as runner:
-        fitted = [runner.offer.fitted(problem) for problem in small]
+        fitted = [runner.capabilities.fitted(problem) for problem in small]
         batched, single = best_times(
             lambda: list(runner.adapter.run(fitted)),
             lambda: [octave.feval("pca", X, nout=6) for _ in range(50)],
@@ -151,12 +151,15 @@ def growth_tables() -> list[Table]:
     """Hypothesis's part of the thorough profile, so that the problems are alike."""
     script = (
         "import psutil, sys, time\n"
-        "from pca_conformance import config, lanes, plan, runner, targets\n"
+        "from pca_conformance import plan\n"
+        "from pca_conformance.gate import shards\n"
+        "from pca_conformance.run import runner\n"
+        "from pca_conformance.targets import config, resolving as targets\n"
         "target, drawn = targets.resolve('reference', config.Config()), plan.Plan('thorough', 0)\n"
         "drawn.fixed, drawn.chunks = [], int(sys.argv[1])\n"
         "with runner.Runner(target, None) as running:\n"
         "    start = time.perf_counter()\n"
-        "    tally = lanes.Lane(target, None, drawn, (0, 1)).run(running)\n"
+        "    tally = shards.Shard(target, None, drawn, (0, 1)).run(running)\n"
         "print(tally.problems, round(time.perf_counter() - start, 1),\n"
         "      psutil.Process().memory_info().rss >> 20)"
     )

@@ -12,7 +12,7 @@ import scipy.io
 
 from pca_cases.stored import load_case
 from pca_conformance import compare
-from pca_conformance.errors import CannotRun
+from pca_conformance.core.errors import CannotRun
 from running import FUNCTION, cli
 from zoo import FAULTY, SOUND
 from zoo.base import PCA

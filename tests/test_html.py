@@ -15,10 +15,10 @@ import numpy as np
 import pytest
 
 from pca_conformance import check, compare
-from pca_conformance.cli import main
+from pca_conformance.cli.parser import main
+from pca_conformance.core.report import UNBOUNDED, KnownResult, Point
 from pca_conformance.render import phrases
 from pca_conformance.render.html import render
-from pca_conformance.report import UNBOUNDED, KnownResult, Point
 from zoo import FAULTY
 from zoo.base import PCA
 from zoo.witnesses import gaussian

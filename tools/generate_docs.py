@@ -4,9 +4,9 @@ import textwrap
 from pathlib import Path
 
 from pca_conformance.checks import CHECKS
-from pca_conformance.commands.schema import FORMATS, schema
+from pca_conformance.cli.schema import FORMATS, schema
 from pca_conformance.diagnosis.causes import CAUSES
-from pca_conformance.explanations import SYMBOLS, check_paragraphs
+from pca_conformance.render.explanations import SYMBOLS, check_paragraphs
 
 DOCS = Path(__file__).parent.parent / "docs"
 

@@ -3,16 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pca_conformance.errors import CannotRun
+from pca_conformance.core.errors import CannotRun
 
 if TYPE_CHECKING:
     from pca_conformance.comparing import compare
-    from pca_conformance.gate import check
-    from pca_conformance.report import Report
+    from pca_conformance.gate.checking import check
+    from pca_conformance.gate.report import Report
 
 __version__ = "0.1.0"
 __all__ = ["CannotRun", "Report", "check", "compare"]
-_HOMES = {"check": "gate", "compare": "comparing", "Report": "report"}
+_HOMES = {"check": "gate.checking", "compare": "comparing", "Report": "gate.report"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,9 +10,9 @@ import msgspec
 import pytest
 
 from pca_conformance.checks import CHECKS
-from pca_conformance.errors import CannotRun
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.gate.report import Report
 from pca_conformance.render.phrases import check_details
-from pca_conformance.report import Report
 
 __all__ = ["conformance_tests"]
 
@@ -21,7 +21,7 @@ def conformance_tests(target: Any, **options: Any) -> Callable[..., None]:
     """Assign the result to a name that starts with `test_`. The options are those of `check`."""
 
     def run_gate() -> Report | str:
-        from pca_conformance.gate import check
+        from pca_conformance.gate.checking import check
 
         try:
             return check(target, **options)

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pca_conformance.bounds import MRRR_LOSS, THRESHOLD, Bounds
 from pca_conformance.checks.components import orthonormality, subspace_distance
-from pca_conformance.checks.measure import Measure
 from pca_conformance.checks.whitening import whiteness
+from pca_conformance.core.bounds import MRRR_LOSS, THRESHOLD, Bounds
+from pca_conformance.core.measure import Measure
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import EPS32, EPS64
+from pca_conformance.core.truth import Truth
 from pca_conformance.diagnosis.examples import side_by_side
-from pca_conformance.problem import Array
-from pca_conformance.trial import EPS32, EPS64
-from pca_conformance.truth import Truth
 
 __all__ = ["assert_orthonormal", "assert_same_components", "assert_white"]
 
@@ -62,7 +62,7 @@ def _eps(*arrays: ArrayLike) -> float:
 
 
 def _bounds(X: ArrayLike, *results: ArrayLike) -> Bounds:
-    return Bounds(Truth(_matrix(X, "X")), _eps(X, *results))
+    return Bounds(Truth.of(_matrix(X, "X")), _eps(X, *results))
 
 
 def _require(found: Measure, claim: str) -> None:

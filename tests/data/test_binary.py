@@ -10,9 +10,9 @@ import pytest
 import scipy.io
 import scipy.sparse
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data import dataset, read_arrays, read_matrix, sheets, text
 from pca_conformance.data.sources import as_dataset
-from pca_conformance.errors import CannotRun
 
 X = np.array([[5, 1, 9], [2, 7, 4], [8, 3, 3], [1, 6, 2]], dtype=float)
 SAVERS = {

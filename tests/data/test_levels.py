@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data import read_matrix
-from pca_conformance.errors import CannotRun
 
 X = np.random.default_rng(0).normal(50, 9, size=(6, 4)).round(2)
 LEVELS = {

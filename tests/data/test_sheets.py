@@ -4,8 +4,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data import read_matrix
-from pca_conformance.errors import CannotRun
 
 X = [[1.5, 0.1], [-2, 1e-300], [7, 1054.5]]
 TABLE = [["name", "a", "b"], ["Ann", *X[0]], ["Bob", *X[1]], ["Cy", *X[2]]]

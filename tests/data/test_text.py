@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data import read_matrix
-from pca_conformance.errors import CannotRun
 
 X = [[1.5, -20.25, 31], [1.75, 8.5, 45], [0.5, 1054.5, 28]]
 BARE = "1.5,-20.25,31\n1.75,8.5,45\n0.5,1054.5,28\n"

@@ -6,11 +6,12 @@ import pytest
 
 from pca_conformance import check
 from pca_conformance.checks import CHECKS
-from pca_conformance.config import Config
-from pca_conformance.conventions import Conventions
+from pca_conformance.core.canonical import truth_of
+from pca_conformance.features import Conventions
 from pca_conformance.plan import Plan
-from pca_conformance.runner import Runner
-from pca_conformance.targets import resolve
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.resolving import resolve
 from zoo import FAULTY, SOUND, declarations
 
 # A class's own `cause` must be named. These have a signature too, or one as part of their fault.
@@ -106,7 +107,7 @@ FAULT_FOR = {
 
 @cache
 def prepared(profile):
-    return {problem: Conventions().truth(problem) for _, problem in Plan(profile, 0).problems()}
+    return {problem: truth_of(problem, Conventions()) for _, problem in Plan(profile, 0).problems()}
 
 
 @pytest.fixture
@@ -118,7 +119,7 @@ def built_once(monkeypatch):
 
     def prepare(runner, index, problem):
         truth = truths["standard"].get(problem) or truths["quick"].get(problem)
-        return index, problem, truth or Conventions().truth(problem)
+        return index, problem, truth or truth_of(problem, Conventions())
 
     truths = {profile: prepared(profile) for profile in ("quick", "standard")}
     monkeypatch.setattr(Plan, "problems", problems)
@@ -152,15 +153,15 @@ def test_fault_is_caught_and_no_wrong_cause_is_named(name, built_once):
 def test_check_has_a_fault_that_fails_it(id):
     assert id in FAULT_FOR, "name a class of tests/zoo that fails this check in FAULT_FOR"
     name = FAULT_FOR[id]
-    twin = CHECKS[id].twin
-    plan = Plan("thorough" if twin else "standard", 0)
+    follow_up = CHECKS[id].follow_up
+    plan = Plan("thorough" if follow_up else "standard", 0)
     builders = [
         b
         for b in plan.fixed
-        if not twin or (getattr(b, "__self__", None) and b.__self__.pair == id)
+        if not follow_up or (getattr(b, "__self__", None) and b.__self__.relation == id)
     ]
     with Runner(resolve(FAULTY[name], Config(), **declarations(name)), None) as runner:
-        verdicts = runner.verdicts(runner.prepare(i, build()) for i, build in enumerate(builders))
+        verdicts = runner.judgements(runner.prepare(i, build()) for i, build in enumerate(builders))
         assert any(id in verdict.symptoms for verdict in verdicts)
 
 
@@ -169,5 +170,5 @@ def test_every_check_is_decided_on_the_reference(name):
     report = check(name, counterexamples=False)
     assert report.verdict == "conforming", report
     for result in report.checks:
-        least = 4 if CHECKS[result.id].twin else 40
+        least = 4 if CHECKS[result.id].follow_up else 40
         assert result.decided >= least or result.id.startswith(("paths.sparse", "data.")), result

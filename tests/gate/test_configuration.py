@@ -136,7 +136,9 @@ def test_ratio_holds_in_a_twin_too():
             super().partial_fit(X).explained_variance_ *= 1.01
 
     slight = FAULTY["VariancesOffByBillionth"]
-    failed = [each.id for each in quick(slight).checks if each.failed and not CHECKS[each.id].twin]
+    failed = [
+        each.id for each in quick(slight).checks if each.failed and not CHECKS[each.id].follow_up
+    ]
     known = [{"check": id, "when": "always", "reason": "inexact", "ratio": 1e9} for id in failed]
     assert quick(slight, *known).ok
     assert [each.check for each in quick(WorseInBatches, *known).findings] == ["paths.partial_fit"]

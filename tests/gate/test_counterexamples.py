@@ -10,12 +10,12 @@ import pytest
 
 import pca_conformance
 from pca_cases.recipes import DTYPES, LAYOUTS, Recipe
-from pca_conformance import counterexamples
-from pca_conformance.config import Config
+from pca_conformance.core.files import write_whole
 from pca_conformance.diagnosis.examples import matrix_code
-from pca_conformance.files import write_whole
-from pca_conformance.plan.drafts import Draft
-from pca_conformance.targets import resolve
+from pca_conformance.plan import counterexamples
+from pca_conformance.plan.specs import ProblemSpec
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.resolving import resolve
 from running import FUNCTION, ROOT, checked, cli
 from zoo import FAULTY
 
@@ -47,7 +47,9 @@ def test_shrunk_example_is_small_saved_and_pasteable(tmp_path):
 @pytest.mark.parametrize(("family", "n"), [("integers", 5), ("rotated", 3), ("rotated", 30)])
 def test_file_and_code_keep_every_bit_and_the_layout(tmp_path, family, n, dtype, layout):
     numbers = {"offset": 1e3, "scale": 1e-3} if "float" in dtype else {}
-    problem = Draft(Recipe(n, 3, family, dtype=dtype, layout=layout, **numbers), 0.1 + 0.2).build()
+    problem = ProblemSpec(
+        Recipe(n, 3, family, dtype=dtype, layout=layout, **numbers), 0.1 + 0.2
+    ).build()
     path = counterexamples.save(tmp_path, "mean.values", problem, resolve("reference", Config()))
     loaded = counterexamples.load(path)[1]
     assert loaded.n_components == 0.1 + 0.2
@@ -100,7 +102,7 @@ def test_strangers_file_runs_no_code(tmp_path):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda saved: saved.update(format_version=2),
+        lambda saved: saved.update(format_version=3),
         lambda saved: saved.update(check="no.such"),
         lambda saved: saved["X"].update(file="victim"),
         lambda saved: saved["X"].update(dtype="object"),
@@ -109,7 +111,7 @@ def test_strangers_file_runs_no_code(tmp_path):
     ],
 )
 def test_damaged_file_is_refused(tmp_path, damage):
-    problem = Draft(Recipe(4, 2)).build()
+    problem = ProblemSpec(Recipe(4, 2)).build()
     path = counterexamples.save(tmp_path, "mean.values", problem, resolve("reference", Config()))
     saved = json.loads(path.read_text())
     damage(saved)

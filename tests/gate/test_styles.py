@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pca_conformance
-from pca_conformance.checks.measure import same
+from pca_conformance.core.measure import same
 from pca_reference import PCA
 from zoo import SOUND
 

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import pca_conformance
-from pca_conformance.config import Config
-from pca_conformance.runner import Runner
-from pca_conformance.targets import resolve
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.resolving import resolve
 from pca_reference import PCA
 from running import FUNCTION
 from zoo import FAULTY, SOUND

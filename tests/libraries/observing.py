@@ -3,10 +3,10 @@
 import numpy as np
 
 from pca_cases.stored import load_case
-from pca_conformance.config import load_config
-from pca_conformance.problem import Problem
-from pca_conformance.runner import Runner
-from pca_conformance.targets import resolve
+from pca_conformance.core.problem import Problem
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import load_config
+from pca_conformance.targets.resolving import resolve
 
 # Catalogue entries whose inputs only the thorough profile has.
 ONLY_WHEN_THOROUGH = {"sklearn.fraction-overshoot"}
@@ -15,10 +15,10 @@ ONLY_WHEN_THOROUGH = {"sklearn.fraction-overshoot"}
 def outputs_of(target, X, whiten=False, **settings):
     """A target's outputs as it gave them, under its own conventions."""
     with Runner(resolve(target, load_config(None), **settings), None) as runner:
-        offer = runner.offer
-        ((_, seen),) = runner.adapter.run([Problem(X, X.copy(), whiten=whiten)])
+        offer = runner.capabilities
+        ((_, seen),) = runner.adapter.run([Problem(X, X.copy(), {"whiten": whiten})])
     assert not seen.error
-    return offer.named(seen).outputs
+    return offer.named(seen, Problem(X, X)).outputs
 
 
 def assert_as_printed(values, case, table, decimals, up_to_column_signs=False):

@@ -7,7 +7,7 @@ import pytest
 
 from libraries.observing import ONLY_WHEN_THOROUGH
 from pca_conformance import check
-from pca_conformance.libraries import built_in_targets, discrepancies, libraries
+from pca_conformance.targets.libraries import built_in_targets, discrepancies, libraries
 
 # Each reads its program from the last argument and exits nonzero on a failed assertion.
 INTERPRETERS = {
@@ -48,13 +48,13 @@ def test_built_in_name_shows_its_recorded_deviations_and_no_others(name):
 
 @pytest.mark.parametrize("entry", discrepancies(), ids=lambda entry: entry["id"])
 def test_entry_is_complete(entry):
-    assert entry.keys() - {"report", "covers", "requires"} == TEXTS | {"documented", "language"}
+    assert entry.keys() - {"report", "deviations", "requires"} == TEXTS | {"documented", "language"}
     assert all(entry[key].strip() for key in TEXTS)
     assert entry["kind"] in ("fault", "convention", "limit")
     assert isinstance(entry["documented"], bool)
     assert entry["language"] in INTERPRETERS
     assert "pca_conformance" not in entry["reproducer"]
-    for cover in entry.get("covers", []):
+    for cover in entry.get("deviations", []):
         assert cover.keys() - {"versions"} == {"targets", "checks", "when"}
         assert cover["checks"]
         assert set(cover["targets"]) <= built_in_targets().keys()

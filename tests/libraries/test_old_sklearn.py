@@ -10,7 +10,7 @@ import pytest
 from libraries.observing import assert_as_printed, outputs_of
 from pca_cases.stored import load_case
 from pca_conformance import check, compare
-from pca_conformance.libraries import discrepancies
+from pca_conformance.targets.libraries import discrepancies
 
 pytestmark = pytest.mark.library(name="old-sklearn")
 

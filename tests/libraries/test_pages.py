@@ -9,10 +9,10 @@ import msgspec
 import pytest
 
 from libraries.observing import ONLY_WHEN_THOROUGH
-from pca_conformance.config import Config
-from pca_conformance.conventions import Conventions
-from pca_conformance.libraries import libraries
-from pca_conformance.targets import resolve
+from pca_conformance.features import Conventions
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.libraries import libraries
+from pca_conformance.targets.resolving import resolve
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from pca_conformance.libraries import libraries
+from pca_conformance.targets.libraries import libraries
 
 from . import results
 from .catalogue_page import catalogue_page

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pca_conformance.libraries import discrepancies
+from pca_conformance.targets.libraries import discrepancies
 
 from .markdown import entry_link, page, table
 
@@ -33,7 +33,7 @@ def _kind(entry: dict[str, Any]) -> str:
 def _section(entry: dict[str, Any]) -> str:
     keys = ("versions", "seen", "right", "cause", "workaround", "report")
     facts = [("kind", _kind(entry)), *((key, entry[key]) for key in keys if key in entry)]
-    facts += [("known deviation", _cover(cover)) for cover in entry.get("covers", [])]
+    facts += [("known deviation", _cover(cover)) for cover in entry.get("deviations", [])]
     lines = [f"- **{label.capitalize()}:** {' '.join(text.split())}" for label, text in facts]
     code = f"```{entry['language']}\n{entry['reproducer'].strip()}\n```"
     return "\n\n".join([f"## {entry['id']}", entry["title"], code, "\n".join(lines)])

@@ -3,14 +3,14 @@
 from decimal import Decimal
 
 from pca_cases.stored import Case, load_case, stored_cases
-from pca_conformance.config import Config
-from pca_conformance.gate import check
-from pca_conformance.libraries import libraries
-from pca_conformance.problem import Problem, unseen_rows
-from pca_conformance.runner import Runner
-from pca_conformance.settings import Profile
-from pca_conformance.targets import resolve
-from pca_conformance.trial import Trial
+from pca_conformance.core.problem import Problem, unseen_rows
+from pca_conformance.core.trial import Trial
+from pca_conformance.gate.checking import check
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import Config
+from pca_conformance.targets.libraries import libraries
+from pca_conformance.targets.resolving import resolve
+from pca_conformance.targets.settings import Profile
 
 from .results import Result
 
@@ -50,7 +50,7 @@ def _result(name: str, profile: Profile) -> Result:
 
 def _trial(runner: Runner, case: Case, k: int | None) -> Trial | None:
     """None where the target refuses, or has declared that it would."""
-    verdicts = runner.judge(Problem(case.X.copy(), unseen_rows(case.X), k))
+    verdicts = runner.judge(Problem(case.X.copy(), unseen_rows(case.X), {"n_components": k}))
     return verdicts[0].trial if verdicts and not verdicts[0].trial.observation.error else None
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import msgspec
 
-from pca_conformance.conventions import Conventions
-from pca_conformance.files import pretty_json
-from pca_conformance.libraries import libraries
+from pca_conformance.core.files import pretty_json
+from pca_conformance.features import Conventions
+from pca_conformance.targets.libraries import libraries
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -8,15 +8,14 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
 from pca_conformance.adapters.guard import Guard, end_processes
-from pca_conformance.locales import native, utf8_json
-from pca_conformance.text import printable
+from pca_conformance.core.locales import native, utf8_json
+from pca_conformance.core.text import printable
 
 _CHUNK = 1 << 20
 _POLL_SECONDS = 0.2
@@ -58,11 +57,6 @@ class Child:
         except UnicodeEncodeError:
             lines = b"".join(utf8_json(message) + b"\n" for message in messages)
         self.outbox.put(lines)
-
-    def pass_time(self, work: Iterator[object]) -> None:
-        """Advance `work` a step at a time until a line is waiting."""
-        while self.inbox.empty() and next(work, self) is not self:
-            pass
 
     def receive(self, key: str, seconds: float) -> dict[str, Any]:
         """The next JSON object with this key; all else is printing. Raises TimeoutError, Ended."""

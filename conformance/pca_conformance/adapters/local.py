@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from pca_conformance.adapters.memory import capped
-from pca_conformance.adapters.protocol import Greeting, observation, request_fields
-from pca_conformance.errors import CannotRun
-from pca_conformance.problem import Observation, Problem
-from pca_conformance.targets import Target
+from pca_conformance.adapters.protocol import Greeting, all_options, observation, request_fields
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.problem import Observation, Problem
+from pca_conformance.features import worker_tables
+from pca_conformance.targets.resolving import Target
 from pca_conformance.worker.python_driver import PythonDriver
 from pca_conformance.worker.recording import describe
 
@@ -18,10 +19,9 @@ from pca_conformance.worker.recording import describe
 class LocalAdapter:
     def __init__(self, target: Target) -> None:
         settings = target.settings
-        self.pastime: Iterator[object] = iter(())
         try:
             self.driver = PythonDriver(
-                target.live, settings.params, settings.names, settings.convert
+                target.live, settings.params, settings.names, worker_tables(), settings.convert
             )
         except Exception as error:
             raise CannotRun(f"Cannot load {target.name}: {describe(error)}") from error
@@ -37,7 +37,9 @@ class LocalAdapter:
     ) -> Iterator[tuple[Problem, Observation]]:
         for problem in problems:
             with capped(problem):
-                (reply,) = self.driver.run([request_fields(problem)])
+                (reply,) = self.driver.run(
+                    [request_fields(problem) | {"options": all_options(problem)}]
+                )
             yield problem, observation(reply)
 
     def close(self) -> None:

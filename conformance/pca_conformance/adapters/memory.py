@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from pca_conformance.problem import Problem
+from pca_conformance.core.problem import Problem
 
 _FIXED_BYTES = 2 << 30
 _THREAD_BYTES = 160 << 20  # A BLAS thread's buffer and stack.

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 from msgspec.structs import asdict
 
-from pca_conformance.problem import Array, Choice, Observation, Problem
-from pca_conformance.text import printable
+from pca_conformance.core.problem import Array, Observation, Problem
+from pca_conformance.core.text import printable
+from pca_conformance.features import OPTIONS
 from pca_conformance.worker.arrays import decode
 
 DType = Literal[
@@ -53,21 +54,26 @@ class Greeting(Struct):
     source: str = ""
 
 
-class Request(Struct):
-    """One problem. It never holds the expected answer."""
-
+class _Request(Struct, kw_only=True):
     id: int
     X: WireArray
     held_out: WireArray
-    n_components: Choice
-    whiten: bool
-    ddof: int | None
     route: str
+    scenario: str = ""
     splits: list[int]
     parts: list[str]
     seed: int
-    probing: str
+    probing: str = ""
     more: bool
+
+
+Request: Any = defstruct(
+    "Request",
+    [(name, option.type) for name, option in OPTIONS.items()],
+    bases=(_Request,),
+    kw_only=True,
+    namespace={"__doc__": "One problem. It never holds the expected answer."},
+)
 
 
 class Reply(Struct, forbid_unknown_fields=True):
@@ -83,12 +89,14 @@ class Reply(Struct, forbid_unknown_fields=True):
     refusals: list[str] = []
 
 
-_TOLD = [name for name in Request.__struct_fields__ if name not in ("id", "more")]
+def all_options(problem: Problem) -> dict[str, Any]:
+    return {name: problem.options.get(name, option.default) for name, option in OPTIONS.items()}
 
 
 def request_fields(problem: Problem) -> dict[str, Any]:
-    """What a target is told of a problem."""
-    return {name: getattr(problem, name) for name in _TOLD}
+    """What a target is told of a problem, but for its options."""
+    told = ("X", "held_out", "route", "scenario", "splits", "seed", "probing")
+    return {name: getattr(problem, name) for name in told} | {"parts": problem.calls}
 
 
 def observation(reply: dict[str, Any]) -> Observation:

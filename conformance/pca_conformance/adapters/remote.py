@@ -12,13 +12,21 @@ import msgspec
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
 from pca_conformance.adapters.guard import Guard
-from pca_conformance.locales import native, utf8_json
 from pca_conformance.adapters.memory import MemoryCap
-from pca_conformance.adapters.protocol import Greeting, Hello, Reply, observation, request_fields
-from pca_conformance.errors import CannotRun
-from pca_conformance.problem import Observation, Problem
-from pca_conformance.targets import Target
-from pca_conformance.text import printable
+from pca_conformance.adapters.protocol import (
+    Greeting,
+    Hello,
+    Reply,
+    all_options,
+    observation,
+    request_fields,
+)
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.locales import native, utf8_json
+from pca_conformance.core.problem import Observation, Problem
+from pca_conformance.core.text import printable
+from pca_conformance.features import worker_tables
+from pca_conformance.targets.resolving import Target
 from pca_conformance.worker.arrays import encode
 
 DEFAULT_TIMEOUT = 60.0
@@ -39,7 +47,6 @@ class RemoteAdapter:
         self.child: Child | None = None
         self.greeted: Greeting | None = None
         self.next_id = 0
-        self.pastime: Iterator[object] = iter(())
         try:
             self._start()
         except BaseException:
@@ -50,7 +57,6 @@ class RemoteAdapter:
         if self.greeted:
             return self.greeted
         child = self.child or self._start()
-        child.pass_time(self.pastime)
         seconds = max(self.timeout or DEFAULT_TIMEOUT, _LEAST_START_SECONDS)
         try:
             greeting = msgspec.convert(child.receive("protocol", seconds), Greeting)
@@ -125,6 +131,7 @@ class RemoteAdapter:
         self.memory.allow(batch)
         requests = [
             request_fields(problem)
+            | all_options(problem)
             | {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
             | {"id": id, "more": id < self.next_id - 1}
             for id, problem in enumerate(batch, first_id)
@@ -134,7 +141,6 @@ class RemoteAdapter:
 
     def _receive(self, id: int, under_way: list[Problem]) -> Observation:
         assert self.child
-        self.child.pass_time(self.pastime)
         # The default allows for the size of the matrix; a given timeout is taken as it is.
         work = max(problem.X.size * max(problem.X.shape[1], 100) for problem in under_way)
         seconds = self.timeout or DEFAULT_TIMEOUT * min(1 + work / 2e6, 10)
@@ -159,6 +165,7 @@ class RemoteAdapter:
     def _start(self) -> Child:
         settings = self.target.settings
         spec = {key: getattr(settings, key) for key in ("target", "names", "convert", "packages")}
+        spec["tables"] = worker_tables()
         launch = Path(worker.__file__).with_name("launch.py")
         python = settings.python or sys.executable
         command = settings.command or [python, str(launch), os.fsdecode(utf8_json(spec))]

@@ -3,7 +3,8 @@
 import pkgutil
 from importlib import import_module
 
-from pca_conformance.checks.registry import REGISTERED, Check
+from pca_conformance import features
+from pca_conformance.core.check import REGISTERED, Check
 
 __all__ = ["CHECKS", "Check"]
 
@@ -14,9 +15,10 @@ _ORDER = (
 )
 
 
-def _place(check: Check) -> int:
-    """A check on a new topic comes last."""
-    return next((i for i, start in enumerate(_ORDER) if check.id.startswith(start)), len(_ORDER))
+def _place(check: Check) -> tuple[int, bool]:
+    """A check on a new topic comes last, and a feature's own check last in its topic."""
+    topic = next((i for i, start in enumerate(_ORDER) if check.id.startswith(start)), len(_ORDER))
+    return topic, check.measure.__module__.startswith(features.__name__)
 
 
 # Importing a module registers its checks.

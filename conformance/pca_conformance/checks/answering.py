@@ -1,28 +1,15 @@
 """Is there an answer, of the right form, that left the input alone?"""
 
-from pca_conformance.checks.measure import HOLDS, Measure, violated
-from pca_conformance.checks.registry import check
-from pca_conformance.conventions import RECONSTRUCTIONS, SCORES
-from pca_conformance.problem import SCORES_ONLY
-from pca_conformance.trial import Trial
-
-_LIKELIHOOD = {"precision", "log_likelihoods", "mean_log_likelihood"}
-_ABSENT_WITHOUT = {
-    "scores": {"scores", "reconstruction"},
-    "held": {"held_scores", "held_reconstruction"},
-    "row": {"row_scores", "row_reconstruction"},
-    "model": {"covariance", *_LIKELIHOOD},
-    "score": {"mean_log_likelihood"},
-    "fit_transform": {"fit_scores", "later_scores"},
-}
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import HOLDS, Measure, violated
+from pca_conformance.core.outputs import left_open_by, not_asked, scaled_as
+from pca_conformance.core.trial import Trial
 
 
-def _left_open(trial: Trial) -> set[str]:
+def _left_open(trial: Trial) -> frozenset[str]:
     """The outputs that this problem does not define."""
-    undefined = set(_LIKELIHOOD) if trial.singular else set()
-    if trial.judged < trial.k:
-        undefined |= {*SCORES, *RECONSTRUCTIONS}
-    return undefined
+    undefined = left_open_by("singular model") if trial.singular else frozenset()
+    return undefined | left_open_by("null whitened") if trial.judged < trial.k else undefined
 
 
 def _may_refuse(trial: Trial) -> bool:
@@ -30,11 +17,7 @@ def _may_refuse(trial: Trial) -> bool:
     truth, asked = trial.truth, trial.problem.n_components
     last = (asked if isinstance(asked, int) else truth.most) - 1
     divides = trial.problem.whiten or asked == "mle"
-    return (
-        not trial.resolved
-        or (divides and last >= trial.rank)
-        or (truth.units is not None and truth.has_constant_column)
-    )
+    return not trial.resolved or (divides and last >= trial.rank) or truth.analysed.undefined
 
 
 @check(
@@ -80,13 +63,9 @@ def present(trial: Trial) -> Measure | None:
         if seen.errors[output].startswith("NotImplementedError")
     }
     if missing:
-        for part in _ABSENT_WITHOUT.keys() - set(trial.problem.parts):
-            missing -= _ABSENT_WITHOUT[part]
-        if SCORES_ONLY in trial.problem.parts and "scores" not in seen.outputs | seen.errors:
-            missing |= {"scores"} & trial.expected_outputs
-        missing -= _left_open(trial)
-        if seen.errors.keys() & set(SCORES):
-            missing -= {"later_scores", *RECONSTRUCTIONS}
+        missing -= not_asked(trial.problem.calls) | _left_open(trial)
+        if seen.errors.keys() & scaled_as("score"):
+            missing -= {"later_scores", *scaled_as("row") - {"mean"}}
     if missing:
         return violated(f"missing: {', '.join(sorted(missing))}")
     if not trial.k and not trial.misshapen and not seen.errors:
@@ -133,7 +112,7 @@ def dtype(trial: Trial) -> Measure | None:
         if value.dtype.kind == "c" or (value.dtype.kind != "f" and value.ndim):
             return violated(f"{name} has dtype {value.dtype}")
     alike = trial.problem.X.dtype == trial.problem.held_out.dtype
-    compared = SCORES if alike else ("scores", "fit_scores", "later_scores")
+    compared = sorted(scaled_as("score")) if alike else ("scores", "fit_scores", "later_scores")
     kinds = {outputs[name].dtype: name for name in compared if name in outputs}
     if len(kinds) > 1:
         return violated(", but ".join(f"{name} is {kind}" for kind, name in kinds.items()))

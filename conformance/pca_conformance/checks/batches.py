@@ -5,33 +5,37 @@ from dataclasses import replace
 import numpy as np
 
 from pca_cases.recipes import Recipe
-from pca_conformance.checks.measure import Measure
 from pca_conformance.checks.paths import by_route
-from pca_conformance.checks.registry import Twin, paired
-from pca_conformance.checks.relations import PLAIN, agreement
-from pca_conformance.problem import Problem
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import Example, FollowUp, paired
+from pca_conformance.core.measure import Measure
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.relations import PLAIN, agreement
+from pca_conformance.core.trial import Trial
 
-# The seed, modulo 9, chooses how the rows are cut; the other remainders cut them at random.
-_SHORT_START, IN_HALVES, _ROW_BY_ROW, _EQUAL_ROWS = 5, 6, 7, 8
+_AT_RANDOM = ("at random", "at random, with a single row")
+_SCENARIOS = (
+    *(*_AT_RANDOM, *_AT_RANDOM, _AT_RANDOM[0], "short start", "halves", "row by row", "equal rows"),
+    *(*_AT_RANDOM[::-1], *_AT_RANDOM[::-1], _AT_RANDOM[1]),
+    *("short start", "halves", "row by row", "equal rows"),
+)
 _MOST_BATCHES = 270
 _TALL = ("shapes", ("very_tall", "very_tall", "tall"))
 
 
 def _in_batches(problem: Problem) -> Problem:
     """Later batches may be single or equal rows."""
-    X, (n, p), way = problem.X, problem.X.shape, problem.seed % 9
+    X, (n, p), way = problem.X, problem.X.shape, problem.scenario
     rng = np.random.default_rng(problem.seed)
     cuts = rng.integers(min(p + 1, n), n + 1, rng.integers(1, 6)).tolist()
-    cuts.append(cuts[0] + problem.seed % 2)
-    if way == _SHORT_START:
+    cuts.append(cuts[0] + (way == _AT_RANDOM[1]))
+    if way == "short start":
         # Asked for all, scikit-learn keeps only as many components as its first batch has rows.
-        problem, cuts = replace(problem, n_components=min(n - 1, p)), [2, 4, 6]
-    elif way == IN_HALVES:
+        problem, cuts = problem.changed(n_components=min(n - 1, p)), [2, 4, 6]
+    elif way == "halves":
         cuts = [max(n // 2, p + 1)]
-    elif way == _ROW_BY_ROW:
+    elif way == "row by row":
         cuts = list(range(max(p + 1, n - _MOST_BATCHES), n))
-    elif way == _EQUAL_ROWS:
+    elif way == "equal rows":
         first, rest = np.split(X, [p + 1])
         X = np.vstack([first, rest[np.lexsort(rest.T)]])
         changes = np.flatnonzero((X[p + 1 :] != X[p:-1]).any(axis=1)) + p + 1
@@ -42,16 +46,17 @@ def _in_batches(problem: Problem) -> Problem:
 
 @paired(
     "paths.partial_fit",
-    Twin(
+    FollowUp(
         _in_batches,
         ("all",),
         (_TALL,),
-        refusable=lambda twin: twin.seed % 9 == _SHORT_START,
+        refusable=lambda second: second.scenario == "short start",
+        scenarios=_SCENARIOS,
         weight=3,
         examples=(
-            (Recipe(20, 5, offset=1.0), None, _SHORT_START),
-            (Recipe(280, 2, "drifting"), None, _ROW_BY_ROW),
-            (Recipe(30, 2, "binary"), None, _EQUAL_ROWS),
+            Example(Recipe(20, 5, offset=1.0), "short start", seed=5),
+            Example(Recipe(280, 2, "drifting"), "row by row", seed=7),
+            Example(Recipe(30, 2, "binary"), "equal rows", seed=8),
         ),
     ),
     causes="Batches weigh alike whatever their size, or the shift between their means is left out.",
@@ -75,7 +80,7 @@ def _whole_numbers_first(problem: Problem) -> Problem:
 
 @paired(
     "paths.integer_batch",
-    Twin(_whole_numbers_first, ("all",), (*PLAIN, _TALL), refusable=lambda _: True),
+    FollowUp(_whole_numbers_first, ("all",), (*PLAIN, _TALL), refusable=lambda _: True),
     causes="The running sums, or the later batches, take the dtype of the first batch.",
     feature="integer_batch",
 )
@@ -88,13 +93,13 @@ def integer_batch(first: Trial, second: Trial) -> None:
 
 def _with_short_last_batch(problem: Problem) -> Problem:
     n, p = problem.X.shape
-    last = 1 + problem.seed % max(p - 1, 1)
-    return replace(by_route("partial_fit", problem), n_components=p, splits=(max(n - last, p + 1),))
+    last = 1 + problem.draw(max(p - 1, 1))
+    return by_route("partial_fit", problem).changed(n_components=p, splits=(max(n - last, p + 1),))
 
 
 @paired(
     "paths.short_batch",
-    Twin(_with_short_last_batch, ("all",), (*PLAIN, ("shapes", ("very_tall",)))),
+    FollowUp(_with_short_last_batch, ("all",), (*PLAIN, ("shapes", ("very_tall",)))),
     causes="The count is checked against the rows of each batch, not against all rows seen.",
     feature="partial_fit",
 )

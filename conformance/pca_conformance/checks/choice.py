@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from pca_conformance.checks.measure import HOLDS, Measure, violated
-from pca_conformance.checks.registry import check
-from pca_conformance.conventions import component_count
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import HOLDS, Measure, violated
+from pca_conformance.core.outputs import component_count
+from pca_conformance.core.trial import Trial
 from pca_reference.mle import log_evidence
 
 

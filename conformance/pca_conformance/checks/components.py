@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pca_conformance.bounds import Bounds
-from pca_conformance.checks.measure import Measure, aligned, column_norms, entries, worst_of
-from pca_conformance.checks.registry import check
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.bounds import Bounds
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import Measure, aligned, column_norms, entries, worst_of
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
 
 
 @check(
@@ -36,11 +36,10 @@ def orthonormality(V: Array, bound: float) -> Measure:
 def residual(trial: Trial) -> Measure:
     """Component i is an eigenvector of the covariance matrix C for its i-th largest eigenvalue.
 
-    max |C v_i - l_i v_i| <= dl
+    max |C v_i - l_i v_i| <= dl, with C applied through the data itself
     """
     truth, V = trial.truth, trial["components"]
-    product = (V @ truth.components.T * truth.variances[: truth.most]) @ truth.components
-    errors = column_norms(product.T - V.T * trial.variances)
+    errors = column_norms(truth.times_covariance(V).T - V.T * trial.variances)
     return _worst_component(V, truth.components, errors, trial.bounds.residual, truth.largest)
 
 

@@ -1,38 +1,52 @@
 """Input that has no PCA must not get one. Any error will do, and so will NaN in the answer."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 
-from pca_conformance.checks.measure import HOLDS, Measure, entries, violated
-from pca_conformance.checks.registry import Twin, paired
-from pca_conformance.checks.relations import PLAIN
-from pca_conformance.conventions import SPECTRAL
-from pca_conformance.problem import Array, Problem
-from pca_conformance.trial import Trial
-from pca_conformance.truth import Truth
+from pca_conformance.core.canonical import truth_of
+from pca_conformance.core.check import FollowUp, paired
+from pca_conformance.core.measure import HOLDS, Measure, entries, violated
+from pca_conformance.core.outputs import of_the_fit
+from pca_conformance.core.problem import Array, Problem
+from pca_conformance.core.relations import PLAIN
+from pca_conformance.core.trial import Trial
+from pca_conformance.features.conventions.divisor import variance_factor
 
 _TALL = (*PLAIN, ("shapes", ("tall", "very_tall")), ("families", ("rotated", "integers")))
 
 
-def _spoiled(rows: Array, value: float, seed: int) -> Array:
-    spoiled = np.array(rows, dtype=np.float64)
-    spoiled[(0, -1, len(rows) // 2)[seed % 3], seed % rows.shape[1]] = value
+_ROWS = {"first row": 0, "last row": -1, "middle row": None}
+_VALUES = {"nan": np.nan, "inf": np.inf, "-inf": -np.inf}
+# A check of only the first block of rows shows in a long matrix.
+_LONG, _LONG_ROWS = " of many", 5000
+
+
+def _scenarios(values: tuple[str, ...], rows: Iterable[str]) -> tuple[str, ...]:
+    return tuple(f"{value} in {row}" for value, row in zip(cycle(values), rows))
+
+
+def _spoiled(rows: Array, problem: Problem) -> Array:
+    """As the scenario says, such as "nan in last row"."""
+    value, _, place = problem.scenario.removesuffix(_LONG).partition(" in ")
+    spoiled, row = np.array(rows, dtype=np.float64), _ROWS[place]
+    spoiled[len(rows) // 2 if row is None else row, problem.draw(rows.shape[1])] = _VALUES[value]
     return spoiled
 
 
-def _invalid(problem: Problem, **changes: Array) -> Problem:
-    return replace(problem, parts=("scores", "held"), **changes)  # type: ignore[arg-type]
+def _invalid(problem: Problem, **changes: Any) -> Problem:
+    return problem.changed(calls=("scores", "held"), **changes)
 
 
-def _spoiled_fit(*values: float) -> Twin:
+def _spoiled_fit(*values: str) -> FollowUp:
     def derive(problem: Problem) -> Problem:
-        value = values[problem.seed % len(values)]
-        # A check of only the first block of rows shows in a long matrix.
-        copies = 5000 // len(problem.X) if problem.seed % 6 in (4, 5) else 1
-        return _invalid(problem, X=_spoiled(np.tile(problem.X, (copies, 1)), value, problem.seed))
+        copies = _LONG_ROWS // len(problem.X) if problem.scenario.endswith(_LONG) else 1
+        return _invalid(problem, X=_spoiled(np.tile(problem.X, (max(copies, 1), 1)), problem))
 
-    return Twin(derive, ("all", "count"), _TALL, valid=False)
+    rows = [*_ROWS, "first row", f"last row{_LONG}", f"middle row{_LONG}"]
+    return FollowUp(derive, ("all", "count"), _TALL, False, scenarios=_scenarios(values, rows))
 
 
 def _unanswered(second: Trial, outputs: tuple[str, ...], given: str) -> Measure:
@@ -46,13 +60,13 @@ def _unanswered(second: Trial, outputs: tuple[str, ...], given: str) -> Measure:
 
 
 def _fitted(second: Trial) -> tuple[str, ...]:
-    attributes = ("mean", "components", "deviations", *SPECTRAL)
-    return attributes if second.observation.outputs.keys() & set(attributes[1:]) else ("scores",)
+    shown = second.observation.outputs.keys() & of_the_fit()
+    return ("mean", *shown) if shown else ("scores",)
 
 
 @paired(
     "invalid.nan",
-    _spoiled_fit(np.nan),
+    _spoiled_fit("nan"),
     causes="nan_to_num, nanmean or dropna. If missing values are handled on purpose, declare "
     "`missing`.",
 )
@@ -63,21 +77,21 @@ def nan(first: Trial, second: Trial) -> Measure | None:
     """
     if first.conventions.missing == "refuse":
         return _unanswered(second, _fitted(second), "data with a NaN")
-    if first.conventions.missing == "impute" or first.truth.units is not None:
+    if first.conventions.missing == "impute":
         return None
     if "variances" not in second.answer:
         return violated(second.observation.error) if second.observation.error else None
-    X = second.problem.X
-    rest = Truth(X[~np.isnan(X).any(axis=1)])
-    factor = first.conventions.variance_factor
-    got = second["variances"] * factor(len(X)) / factor(rest.n)
+    X, conventions = second.problem.X, first.conventions
+    rest = truth_of(second.problem.changed(X=X[~np.isnan(X).any(axis=1)]), conventions)
+    factor = variance_factor(conventions, len(X)) / variance_factor(conventions, rest.n)
+    got = second["variances"] * factor
     bound = second.bounds.variance
     return entries(
         "variances without the row", got, rest.variances[: second.k], bound, rest.largest
     )
 
 
-@paired("invalid.infinity", _spoiled_fit(np.inf, -np.inf), causes="nan_to_num, or clipping.")
+@paired("invalid.infinity", _spoiled_fit("inf", "-inf"), causes="nan_to_num, or clipping.")
 def infinity(first: Trial, second: Trial) -> Measure | None:
     """Data with an infinity gets no finite answer.
 
@@ -90,11 +104,12 @@ def infinity(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "invalid.nan_row",
-    Twin(
-        lambda p: _invalid(p, held_out=_spoiled(p.held_out, (np.nan, np.inf)[p.seed % 2], p.seed)),
+    FollowUp(
+        lambda p: _invalid(p, held_out=_spoiled(p.held_out, p)),
         ("count", "all"),
         _TALL,
         valid=False,
+        scenarios=_scenarios(("nan", "inf"), [*_ROWS] * 2),
     ),
     "held_scores",
     causes="transform fills in missing values.",
@@ -112,13 +127,13 @@ def nan_row(first: Trial, second: Trial) -> Measure | None:
 def _other_width(problem: Problem) -> Problem:
     rows = problem.held_out
     # One column would be broadcast, by any plain NumPy code.
-    narrower = problem.seed % 2 and rows.shape[1] > 2
+    narrower = problem.scenario == "narrower" and rows.shape[1] > 2
     return _invalid(problem, held_out=rows[:, 1:].copy() if narrower else np.c_[rows, rows[:, :1]])
 
 
 @paired(
     "invalid.width",
-    Twin(_other_width, ("count", "all"), _TALL, valid=False),
+    FollowUp(_other_width, ("count", "all"), _TALL, valid=False, scenarios=("wider", "narrower")),
     "held_scores",
     causes="transform cuts or pads its input to fit.",
 )
@@ -132,19 +147,24 @@ def width(first: Trial, second: Trial) -> Measure | None:
     return _unanswered(second, ("held_scores",), "a row of the wrong width")
 
 
-def _misused(problem: Problem) -> Problem:
-    X, rows = problem.X, problem.held_out
-    return [
-        replace(problem, n_components=min(X.shape) + 1),
-        replace(problem, n_components=-1),
-        replace(problem, X=X + 1j * X[::-1]),
-        replace(problem, held_out=rows[:, :1].copy()),
-    ][problem.seed % 4]
+_MISUSES: dict[str, Callable[[Problem], Problem]] = {
+    "too many components": lambda p: _invalid(p, n_components=min(p.X.shape) + 1),
+    "negative count": lambda p: _invalid(p, n_components=-1),
+    "complex data": lambda p: _invalid(p, X=p.X + 1j * p.X[::-1]),
+    "one column": lambda p: _invalid(p, held_out=p.held_out[:, :1].copy()),
+}
 
 
 @paired(
     "invalid.arguments",
-    Twin(lambda p: _invalid(_misused(p)), ("few",), _TALL, valid=False, weight=2),
+    FollowUp(
+        lambda p: _MISUSES[p.scenario](p),
+        ("few",),
+        _TALL,
+        valid=False,
+        weight=2,
+        scenarios=tuple(_MISUSES),
+    ),
     causes="Slicing, casting and broadcasting accept such arguments without a word.",
     feature="validation",
 )

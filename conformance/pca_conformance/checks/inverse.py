@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from pca_conformance.checks.measure import Measure, entries, worse, worst_of
-from pca_conformance.checks.registry import check
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import Measure, entries, worse, worst_of
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
 
 
 def _distance(trial: Trial, expected: Array, bound: float) -> Measure:

@@ -9,10 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from pca_conformance.checks.measure import Measure, entries, worse
-from pca_conformance.checks.registry import check
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import Measure, entries, worse
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
+from pca_conformance.features.conventions.divisor import variance_factor
 
 
 def _noise_counts(trial: Trial) -> set[int]:
@@ -120,7 +121,7 @@ def likelihood(trial: Trial) -> Measure | None:
         return None
     (values, vectors), p = system, trial.truth.p
     # A density cannot be converted to another divisor, so the model is converted back.
-    factor = trial.conventions.variance_factor(trial.truth.n)
+    factor = variance_factor(trial.conventions, trial.truth.n)
     values = values * factor
     distances = (((trial.held_out - trial.own_mean) @ vectors) ** 2 / values).sum(axis=1)
     logs = np.log(values)

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD
-from pca_conformance.checks.measure import Measure, aligned, column_norms, worse, worst_of
-from pca_conformance.checks.registry import check
-from pca_conformance.determined import TOLERANCE
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.check import check
+from pca_conformance.core.determined import TOLERANCE
+from pca_conformance.core.measure import Measure, aligned, column_norms, worse, worst_of
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
 
 _BOUND = TOLERANCE / THRESHOLD
 _CAUSES = (

@@ -5,34 +5,33 @@ from dataclasses import replace
 import numpy as np
 
 from pca_cases.recipes import Recipe
-from pca_conformance.checks.measure import Measure, worse
-from pca_conformance.checks.registry import Twin, paired
-from pca_conformance.checks.relations import PLAIN, agreement
 from pca_conformance.checks.scores import same_held_scores
-from pca_conformance.problem import Problem
-from pca_conformance.trial import Trial
-
-_MIXED_FRAME = 1000  # A seed that no other first run has.
+from pca_conformance.core.check import Example, FollowUp, paired
+from pca_conformance.core.measure import Measure, worse
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.relations import PLAIN, agreement
+from pca_conformance.core.trial import Trial
 
 
 def by_route(route: str, problem: Problem) -> Problem:
     """fit_transform starts from a fresh model, so only another container can affect it."""
     unaffected = () if route in ("sparse", "dataframe", "other_container") else ("fit_transform",)
-    parts = tuple(part for part in problem.parts if part not in unaffected)
-    return replace(problem, route=route, parts=parts)
+    calls = tuple(group for group in problem.calls if group not in unaffected)
+    return replace(problem, route=route, calls=calls)
 
 
 @paired(
     "paths.sparse",
-    Twin(
+    FollowUp(
         lambda problem: by_route("sparse", problem),
         ("few",),
         (("families", ("mostly_zero", "binary", "mostly_zero")), ("offsets", (0.0,))),
-        refusable=lambda twin: twin.seed % 4 > 1,
+        refusable=lambda second: second.scenario in ("coo", "csr_array"),
+        scenarios=("csr", "csc", "coo", "csr_array"),
         examples=(
-            (Recipe(7, 7, "mostly_zero"), 2, 1),
-            (Recipe(11, 4, "mirrored"), 2, 0),
-            (Recipe(12, 4, "mostly_zero", dtype="uint8"), 2, 0),
+            Example(Recipe(7, 7, "mostly_zero"), "csc", 2, seed=1),
+            Example(Recipe(11, 4, "mirrored"), "csr", 2),
+            Example(Recipe(12, 4, "mostly_zero", dtype="uint8"), "csr", 2),
         ),
     ),
     causes="Sparse data is not centred, or its mean is taken over the stored entries only.",
@@ -49,14 +48,18 @@ def sparse(first: Trial, second: Trial) -> Measure | None:
 
 def _as_frame(problem: Problem) -> Problem:
     """A first column of whole numbers gets an integer dtype there."""
-    if problem.seed == _MIXED_FRAME:
+    if problem.scenario == "mixed dtypes":
         problem = replace(problem, X=np.c_[(10 * problem.X[:, 0]).round(), problem.X[:, 1:]])
     return by_route("dataframe", problem)
 
 
 @paired(
     "paths.dataframe",
-    Twin(_as_frame, examples=((Recipe(12, 3, offset=1.0), None, _MIXED_FRAME),)),
+    FollowUp(
+        _as_frame,
+        scenarios=("one dtype",),
+        examples=(Example(Recipe(12, 3, offset=1.0), "mixed dtypes", seed=1000),),
+    ),
     causes="Columns or rows sorted by label, or pandas' defaults for ddof and alignment.",
     feature="dataframe",
 )
@@ -65,22 +68,23 @@ def dataframe(first: Trial, second: Trial) -> Measure | None:
 
     Neither its column labels nor its index are in sorted order, and its dtypes may be mixed.
     """
-    return None if first.problem.seed == _MIXED_FRAME else agreement(first, second)
+    return None if first.problem.scenario == "mixed dtypes" else agreement(first, second)
 
 
 def _in_another_type(problem: Problem) -> Problem:
-    if problem.seed % 3 == 2:
+    if problem.scenario == "booleans":
         return replace(problem, X=problem.X.mean(axis=0) < problem.X)
     return by_route("other_container", problem)
 
 
 @paired(
     "paths.other_types",
-    Twin(
+    FollowUp(
         _in_another_type,
         ("few", "all"),
         (*PLAIN, ("families", ("rotated",)), ("offsets", (1.0,))),
         refusable=lambda _: True,
+        scenarios=("lists", "big-endian", "booleans", "big-endian", "lists", "booleans"),
     ),
     causes="A dispatch on the dtype that knows only the usual ones, or arithmetic done in bool.",
     feature="other_container",
@@ -95,7 +99,7 @@ def other_types(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "paths.pickle",
-    Twin(lambda problem: by_route("pickle", problem)),
+    FollowUp(lambda problem: by_route("pickle", problem)),
     causes="__getstate__ or __reduce__ drops or rounds part of the model.",
     feature="pickle",
 )

@@ -2,31 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from pca_conformance.checks.measure import HOLDS, Measure, entries, violated
-from pca_conformance.checks.registry import Twin, paired
-from pca_conformance.problem import Array, Problem
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import FollowUp, paired
+from pca_conformance.core.measure import HOLDS, Measure, violated
+from pca_conformance.core.problem import Array, Problem
+from pca_conformance.core.relations import PLAIN, agreement
+from pca_conformance.core.trial import Trial
 
-PLAIN: tuple[tuple[str, tuple[Any, ...]], ...] = (
-    ("dtypes", ("float64",)),
-    ("offsets", (1.0, 0.0)),
-    ("scales", (1.0,)),
-)
 _ANY_CHOICE = ("all", "count", "fraction", "mle")
-
-
-def agreement(first: Trial, second: Trial, factor: float = 1.0) -> Measure | None:
-    """max |variances of the second - factor x variances of the first| <= the sum of their dl."""
-    shared = min(first.k, second.k)
-    if "variances" not in first.answer or "variances" not in second.answer:
-        return HOLDS if shared else None
-    bound = second.bounds.variance + factor * first.bounds.variance
-    got, expected = second["variances"][:shared], factor * first["variances"][:shared]
-    return entries("variances of the second run", got, expected, bound, second.truth.largest)
+# In ranges of the data.
+_SHIFTS = {"near": 3, "negative": -100, "far": 1e5}
+_POWERS_OF_TWO = {f"times 2^{power}": 2.0**power for power in (-60, 10, -30, 60, -10, 30)}
+_OTHER_OPTIONS = ("whiten", "count", "fraction")
 
 
 def _moved(problem: Problem, move: Callable[[Array], Array]) -> Problem:
@@ -35,12 +24,12 @@ def _moved(problem: Problem, move: Callable[[Array], Array]) -> Problem:
 
 
 def _shifted(problem: Problem) -> Problem:
-    step = np.ptp(problem.X, axis=0).max() * (3, -100, 1e5)[problem.seed % 3]
+    step = np.ptp(problem.X, axis=0).max() * _SHIFTS[problem.scenario]
     return _moved(problem, lambda rows: rows + step)
 
 
-def _factor(problem: Problem) -> float:
-    return 2.0 ** (-60, 10, -30, 60, -10, 30)[problem.seed % 6]
+def _rescaled(problem: Problem) -> Problem:
+    return _moved(problem, lambda rows: rows * _POWERS_OF_TWO[problem.scenario])
 
 
 def _rotated(problem: Problem) -> Problem:
@@ -48,11 +37,11 @@ def _rotated(problem: Problem) -> Problem:
     return _moved(problem, lambda rows: rows @ np.linalg.qr(draws)[0])
 
 
-def _unstandardised(first: Trial) -> bool:
-    return first.truth.units is None
-
-
-@paired("relation.shift", Twin(_shifted, _ANY_CHOICE, PLAIN), causes="Centring is absent or late.")
+@paired(
+    "relation.shift",
+    FollowUp(_shifted, _ANY_CHOICE, PLAIN, scenarios=tuple(_SHIFTS)),
+    causes="Centring is absent or late.",
+)
 def shift(first: Trial, second: Trial) -> Measure | None:
     """Adding a constant to the data changes only the mean.
 
@@ -63,7 +52,7 @@ def shift(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "relation.scale",
-    Twin(lambda p: _moved(p, lambda rows: rows * _factor(p)), ("mle", "fraction", "all"), PLAIN),
+    FollowUp(_rescaled, ("mle", "fraction", "all"), PLAIN, scenarios=tuple(_POWERS_OF_TWO)),
     causes="An absolute epsilon or tolerance.",
 )
 def scale(first: Trial, second: Trial) -> Measure | None:
@@ -71,13 +60,12 @@ def scale(first: Trial, second: Trial) -> Measure | None:
 
     c is a power of two, so the scaled data is exact.
     """
-    factor = _factor(first.problem) ** 2 if _unstandardised(first) else 1.0
-    return agreement(first, second, factor)
+    return agreement(first, second, rescaled=True)
 
 
 @paired(
     "relation.rotation",
-    Twin(_rotated, _ANY_CHOICE, PLAIN),
+    FollowUp(_rotated, _ANY_CHOICE, PLAIN),
     causes="Columns are scaled, dropped or treated one by one.",
 )
 def rotation(first: Trial, second: Trial) -> Measure | None:
@@ -85,12 +73,12 @@ def rotation(first: Trial, second: Trial) -> Measure | None:
 
     The variances of X Q and X agree to the sum of their dl.
     """
-    return agreement(first, second) if _unstandardised(first) else None
+    return agreement(first, second)
 
 
 @paired(
     "relation.row_order",
-    Twin(lambda p: replace(p, X=p.X[np.argsort(p.X[:, 0], kind="stable")])),
+    FollowUp(lambda p: replace(p, X=p.X[np.argsort(p.X[:, 0], kind="stable")])),
     causes="Some rows weigh more than others, or are left out.",
 )
 def row_order(first: Trial, second: Trial) -> Measure | None:
@@ -103,7 +91,7 @@ def row_order(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "relation.column_order",
-    Twin(lambda p: _moved(p, lambda rows: rows[:, ::-1])),
+    FollowUp(lambda p: _moved(p, lambda rows: rows[:, ::-1])),
     causes="A column is treated specially because of its place.",
 )
 def column_order(first: Trial, second: Trial) -> Measure | None:
@@ -116,7 +104,7 @@ def column_order(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "relation.duplicated_rows",
-    Twin(lambda p: replace(p, X=np.vstack([p.X, p.X])), ("count", "all")),
+    FollowUp(lambda p: replace(p, X=np.vstack([p.X, p.X])), ("count", "all")),
     causes="Equal rows are merged, or the divisor is wrong.",
 )
 def duplicated_rows(first: Trial, second: Trial) -> Measure | None:
@@ -124,14 +112,14 @@ def duplicated_rows(first: Trial, second: Trial) -> Measure | None:
 
     The variances change by 2 (n - 1) / (2 n - 1).
     """
-    n = first.truth.n
-    same = first.conventions.standardize == "n-1"
-    return agreement(first, second, 1.0 if same else 2 * (n - 1) / (2 * n - 1))
+    return agreement(first, second, rescaled=True)
 
 
 @paired(
     "relation.nested",
-    Twin(lambda p: replace(p, n_components=1 + p.seed % min(len(p.X) - 1, p.X.shape[1])), ("all",)),
+    FollowUp(
+        lambda p: p.changed(n_components=1 + p.draw(min(len(p.X) - 1, p.X.shape[1]))), ("all",)
+    ),
     causes="Another solver, or another scaling, takes over when k is small.",
     feature="count",
 )
@@ -143,35 +131,7 @@ def nested(first: Trial, second: Trial) -> Measure | None:
     return agreement(first, second)
 
 
-@paired(
-    "relation.whiten",
-    Twin(lambda p: replace(p, whiten=not p.whiten)),
-    causes="The data is scaled before the decomposition, or the scale is put in the components.",
-    feature="whiten",
-)
-def whiten(first: Trial, second: Trial) -> Measure | None:
-    """Whitening changes neither the components nor the variances.
-
-    The variances agree to the sum of their dl, and both runs have the true components.
-    """
-    return agreement(first, second)
-
-
-@paired(
-    "relation.divisor",
-    Twin(lambda p: replace(p, ddof=0)),
-    causes="ddof reaches the variances but not the whitening or the noise, or the reverse.",
-    feature="ddof",
-)
-def divisor(first: Trial, second: Trial) -> Measure | None:
-    """Variances under ddof=1 are n / (n - 1) times those under ddof=0.
-
-    The second run is judged with divisor n.
-    """
-    return agreement(first, second) if _unstandardised(first) else None
-
-
-@paired("relation.repeat", Twin(lambda p: p), causes="State kept in the class or the module.")
+@paired("relation.repeat", FollowUp(lambda p: p), causes="State kept in the class or the module.")
 def repeat(first: Trial, second: Trial) -> Measure | None:
     """Fitting the same data again gives the same PCA.
 
@@ -183,21 +143,19 @@ def repeat(first: Trial, second: Trial) -> Measure | None:
 
 
 def _with_another_option(problem: Problem) -> Problem:
-    options: list[dict[str, Any]] = [
-        {"whiten": not problem.whiten},
-        {"n_components": 1},
-        {"n_components": 0.9},
-    ]
-    return replace(problem, **options[problem.seed % 3])
+    if problem.scenario == "whiten":
+        return problem.changed(whiten=not problem.whiten)
+    return problem.changed(n_components=1 if problem.scenario == "count" else 0.9)
 
 
 @paired(
     "relation.dtype",
-    Twin(
+    FollowUp(
         _with_another_option,
         ("all",),
         (*PLAIN, ("dtypes", ("float32",)), ("shapes", ("tall", "very_tall"))),
         weight=2,
+        scenarios=_OTHER_OPTIONS,
     ),
     causes="One code path multiplies by a NumPy float64 scalar, or casts.",
     feature="float32",

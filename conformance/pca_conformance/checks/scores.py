@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from pca_conformance.checks.measure import Measure, aligned, columns, entries, same, worse
-from pca_conformance.checks.registry import check
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import Measure, aligned, columns, entries, same, worse
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
 
 
 def _size(trial: Trial) -> float:
@@ -31,7 +31,7 @@ def held_out_bound(trial: Trial) -> float | Array:
     """dh = dx + eps g |H - mean|; whitening adds |H - mean| dl / l_i for its divisor."""
     if not trial.problem.whiten:
         return trial.held_bound
-    relative = trial.claimed_bound / trial.variances[: trial.solid]
+    relative = trial.claimed_bound / trial.variances[: trial.nonnull]
     return trial.held_bound + trial.held_size * relative
 
 
@@ -118,7 +118,7 @@ def held_out(trial: Trial) -> Measure | None:
     got, bound = trial.unwhitened("held_scores"), held_out_bound(trial) + turn * trial.held_size
     if "components" not in trial.answer:
         # The training scores of a null component are rounding, and do not tell its sign.
-        null = slice(trial.solid, None)
+        null = slice(trial.nonnull, None)
         expected[:, null] = aligned(expected[:, null], got[:, null])
     return entries("scores of unseen rows", got, expected, bound, trial.held_size)
 

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from pca_cases.recipes import Recipe
-from pca_conformance.checks.measure import HOLDS, Measure, violated
 from pca_conformance.checks.paths import by_route
-from pca_conformance.checks.registry import Twin, check, paired
-from pca_conformance.checks.relations import PLAIN, agreement
-from pca_conformance.problem import Problem
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import Example, FollowUp, check, paired
+from pca_conformance.core.measure import HOLDS, Measure, violated
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.relations import PLAIN, agreement
+from pca_conformance.core.trial import Trial
 
 _EASY = (
     *PLAIN,
@@ -40,12 +40,13 @@ def results_stable(trial: Trial) -> Measure | None:
 
 @paired(
     "state.refit",
-    Twin(
+    FollowUp(
         partial(by_route, "refit"),
         ("fraction", "all", "few"),
         _EASY,
         weight=2,
-        examples=((Recipe(40, 8, spectrum="spiked"), "mle", 0),),
+        scenarios=("same array", "other shape", "after a batch", "other shape"),
+        examples=(Example(Recipe(40, 8, spectrum="spiked"), "same array", "mle"),),
     ),
     causes="A cache or a running sum outlives the fit, or fit overwrites n_components.",
     feature="refit",
@@ -60,7 +61,7 @@ def refit(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "state.set_params",
-    Twin(partial(by_route, "set_params"), ingredients=_EASY),
+    FollowUp(partial(by_route, "set_params"), ingredients=_EASY),
     causes="An option is read once, in the constructor.",
     feature="set_params",
 )
@@ -74,7 +75,11 @@ def set_params(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "state.isolated",
-    Twin(partial(by_route, "interleaved"), ingredients=_EASY),
+    FollowUp(
+        partial(by_route, "interleaved"),
+        ingredients=_EASY,
+        scenarios=("float64 rows", "float32 rows"),
+    ),
     causes="State kept on the class, or transform updating the model.",
     feature="interleaved",
 )
@@ -88,7 +93,7 @@ def isolated(first: Trial, second: Trial) -> Measure | None:
 
 @paired(
     "state.edits",
-    Twin(partial(by_route, "edited"), ingredients=_EASY),
+    FollowUp(partial(by_route, "edited"), ingredients=_EASY, scenarios=("overwritten", "reused")),
     causes="The model keeps a reference to its input, or hands out its own arrays.",
     feature="edited",
 )
@@ -108,7 +113,7 @@ def _one_entry_changed(problem: Problem) -> Problem:
 
 @paired(
     "state.similar_data",
-    Twin(_one_entry_changed, ingredients=_EASY),
+    FollowUp(_one_entry_changed, ingredients=_EASY),
     causes="Results are cached under a key that covers only part of the data.",
 )
 def similar_data(first: Trial, second: Trial) -> None:
@@ -120,7 +125,7 @@ def similar_data(first: Trial, second: Trial) -> None:
 
 @paired(
     "state.random",
-    Twin(
+    FollowUp(
         lambda problem: replace(by_route("random_state", problem), seed=problem.seed + 1),
         ("count", "all"),
         _EASY,

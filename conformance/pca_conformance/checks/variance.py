@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from pca_conformance.checks.measure import HOLDS, Measure, entries, violated, worst_of
-from pca_conformance.checks.registry import check
-from pca_conformance.conventions import SPECTRAL
-from pca_conformance.trial import Trial
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import HOLDS, Measure, entries, violated, worst_of
+from pca_conformance.core.outputs import spectral
+from pca_conformance.core.trial import Trial
+from pca_conformance.features.conventions.divisor import variance_factor
 
 
 @check(
@@ -39,7 +40,7 @@ def values(trial: Trial) -> Measure:
     squares, variances = raw["deviations"].real.ravel() ** 2, raw["variances"].real.ravel()
     shared, factor = (
         min(len(squares), len(variances)),
-        trial.conventions.variance_factor(trial.truth.n),
+        variance_factor(trial.conventions, trial.truth.n),
     )
     both = entries(
         "deviations squared", squares[:shared], variances[:shared], factor * bound, factor * size
@@ -74,7 +75,7 @@ def nonnegative(trial: Trial) -> Measure | None:
 
     There is no tolerance: the square root of a negative variance is NaN.
     """
-    offered = [name for name in SPECTRAL if name in trial.answer]
+    offered = [name for name in spectral() if name in trial.answer]
     for name in offered:
         # Cumulative ratios are judged as given; their differences are the gate's own.
         cumulative = name == "ratios" and trial.conventions.ratios == "cumulative"
@@ -133,6 +134,6 @@ def divisor(trial: Trial) -> Measure | None:
         squares, slack = trial["scores"][:, 0] @ trial["scores"][:, 0], trial.bounds.variance
     else:
         return None
-    expected = (trial.truth.n - 1) / trial.conventions.variance_factor(trial.truth.n)
+    expected = (trial.truth.n - 1) / variance_factor(trial.conventions, trial.truth.n)
     got = squares / trial["variances"][0] / (trial.truth.n - 1) * expected
     return entries("divisor", got, expected, 2 * expected * slack / trial.truth.largest, expected)

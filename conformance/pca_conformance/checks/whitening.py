@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD
-from pca_conformance.checks.measure import Measure, entries
-from pca_conformance.checks.registry import check
 from pca_conformance.checks.scores import projection
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.check import check
+from pca_conformance.core.measure import Measure, entries
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
 
 
 @check(

@@ -13,14 +13,15 @@ from pca_conformance.comparing.differences import differences
 from pca_conformance.comparing.live import live_result
 from pca_conformance.comparing.saved import is_saved, saved_result
 from pca_conformance.comparing.sides import PLOTTED_ROWS, PLOTTED_VARIANCES, side_of
-from pca_conformance.config import load_config
-from pca_conformance.conventions import Conventions
-from pca_conformance.errors import CannotRun
-from pca_conformance.plan.own import HUGE_CELLS, HUGE_PARTS
-from pca_conformance.problem import Array, Problem
-from pca_conformance.runner import Runner
-from pca_conformance.targets import resolve
-from pca_conformance.text import distinct
+from pca_conformance.core.canonical import truth_of
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.problem import Array, Problem
+from pca_conformance.core.text import distinct
+from pca_conformance.features import Conventions
+from pca_conformance.plan.own import HUGE_CALLS, HUGE_CELLS
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.config import load_config
+from pca_conformance.targets.resolving import resolve
 
 # Not probing these spares each target some fits and the import of pandas.
 _UNUSED = ["fraction", "mle", "ddof", "sparse", "dataframe", "pickle", "partial_fit", "set_params"]
@@ -55,12 +56,19 @@ def compare(
             raise CannotRun(
                 f"The number of components must be from 1 to {min(len(X) - 1, X.shape[1])}."
             )
-        parts = ("scores", "held", "row", "fit_transform") if X.size <= HUGE_CELLS else HUGE_PARTS
+        calls = ("scores", "held", "row", "fit_transform") if X.size <= HUGE_CELLS else HUGE_CALLS
         # At most half the rows, so that their mean and spread are not those of the whole.
         first_rows = X[: min(PLOTTED_ROWS, len(X) // 2)].copy()
-        problem = Problem(X, first_rows, n_components, whiten, parts=parts, origin=name, own=True)
+        problem = Problem(
+            X,
+            first_rows,
+            {"n_components": n_components, "whiten": whiten},
+            calls=calls,
+            origin=name,
+            own=True,
+        )
         with _one_core_spare():
-            truth = Conventions().truth(problem)
+            truth = truth_of(problem, Conventions())
         if not truth.spread:
             raise CannotRun("The data has no variance to analyse.")
         names = distinct(

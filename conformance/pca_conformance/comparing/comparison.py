@@ -1,90 +1,13 @@
-"""The result of a comparison. Every format renders this object."""
+"""The comparison as users get it."""
 
-from typing import Literal
-
-from msgspec import Struct
-
-from pca_conformance.conventions import Conventions
-from pca_conformance.files import pretty_json
-
-Kind = Literal[
-    "orientation", "order", "divisor", "ratios", "centring", "standardising", "whitening",
-    "count", "sign", "basis", "rounding", "approximation", "fault",
-]  # fmt: skip
+from pca_conformance.core.comparison import Compared
+from pca_conformance.render.comparison import render
 
 
-class Fault(Struct):
-    """`digits` are right, of the `attainable` ones; both are null for a fault without a size."""
-
-    check: str
-    same_cause: list[str]
-    sentence: str
-    digits: float | None
-    attainable: float | None
-    advice: str
-
-
-class Side(Struct):
-    """One target's result: its leading entries as it gave them, then in canonical form."""
-
-    name: str
-    versions: dict[str, str]
-    conventions: Conventions
-    whitened: bool
-    notes: list[str]
-    variances: list[float | None]
-    """With its own divisor, but always largest first."""
-    components: list[list[float | None]]
-    scores: list[list[float | None]]
-    canonical_variances: list[float | None]
-    total_variance: float
-    """Of the matrix that it analysed, which may be the standardised one."""
-    aligned_scores: list[list[float | None]]
-    """The first two scores of the first rows: centred, unwhitened, with the reference's signs."""
-    fault: Fault | None
-    unjudged: list[str] = []
-
-
-class Difference(Struct):
-    """How `second` compares with `first` in one respect.
-
-    `expression` holds NumPy statements. Those of a pair, run in order, turn first into second.
-    """
-
-    first: str
-    second: str
-    kind: Kind
-    differs: bool
-    sentence: str
-    expression: str = ""
-
-
-class Comparison(Struct, kw_only=True):
+class Comparison(Compared, kw_only=True):
     """The outcome of `pca-conformance compare`."""
 
-    format_version: Literal[1] = 1
-    data: str
-    n: int
-    p: int
-    true_variances: list[float]
-    total_variance: float
-    sides: list[Side]
-    differences: list[Difference]
-
-    @property
-    def ok(self) -> bool:
-        """Whether nothing is a fault."""
-        return not any(side.fault for side in self.sides)
-
-    def __bool__(self) -> bool:
-        return self.ok
-
     def __str__(self) -> str:
-        from pca_conformance.render.comparison import render
-
         return render(self)
 
     __repr__ = __str__
-
-    def to_json(self) -> bytes:
-        return pretty_json(self)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD
-from pca_conformance.problem import Array
-from pca_conformance.trial import Trial
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
 
 
 class Directions:

@@ -1,18 +1,21 @@
 """One target's answer, judged."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from pca_conformance.checks import CHECKS
-from pca_conformance.checks.measure import Measure
-from pca_conformance.diagnosis.causes import CAUSES, fitting_causes
-from pca_conformance.errors import CannotRun
-from pca_conformance.own_results import coverage
-from pca_conformance.problem import Array
-from pca_conformance.runner import Runner
-from pca_conformance.trial import Trial
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.facts import facts_of
+from pca_conformance.core.measure import Measure
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis.experiments import works_around
+from pca_conformance.diagnosis.grouping import Grouping
+from pca_conformance.diagnosis.tally import Tally
+from pca_conformance.run.judge import Judgement
+from pca_conformance.run.own_data import coverage
+from pca_conformance.run.runner import Runner
 
 
 @dataclass
@@ -60,19 +63,11 @@ class Result:
         }
 
     def diagnose(self, runner: Runner | None) -> None:
-        """One matrix is little evidence, so a cause that has an experiment must pass it."""
+        """As the gate does, from this one run. Without a runner no workaround can be tried."""
         if not self.failed:
             return
-        first = next(iter(self.failed))
-        marks = fitting_causes(self.trial, list(self.failed))
-        self.advice = f"Usual causes: {CHECKS[first].usual_causes}"
-        for cause in sorted(CAUSES, key=lambda each: not each.cure):
-            if cause.id not in marks or first not in cause.symptoms:
-                continue
-            if cause.cure:
-                verdicts = runner.judge(cause.cure(self.trial.problem)) if runner else []
-                found = verdicts[0].measures.get(first) if verdicts else None
-                if not found or found.failed:
-                    continue
-            self.advice = f"Likely cause: {cause.advice}"
-            return
+        problem, tally = self.trial.problem, Tally()
+        facts = facts_of(problem, self.trial.truth)
+        tally.add(Judgement(0, problem, self.trial, facts, self.measures, list(self.failed)))
+        groups = Grouping(tally, partial(works_around, runner)).groups()
+        self.advice = next(each for each in groups if next(iter(self.failed)) in each.checks).advice

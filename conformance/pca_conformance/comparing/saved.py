@@ -2,23 +2,21 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pca_conformance import positional
 from pca_conformance.comparing.result import Result
-from pca_conformance.conventions import Conventions
-from pca_conformance.errors import CannotRun
-from pca_conformance.inference import best_reading
-from pca_conformance.judge import measure_all
-from pca_conformance.problem import Array, Observation, Problem
-from pca_conformance.text import printable
-from pca_conformance.trial import Trial
-from pca_conformance.truth import Truth
-from pca_conformance.worker.names import OUTPUT_OF
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.problem import Array, Observation, Problem
+from pca_conformance.core.text import printable
+from pca_conformance.core.trial import Trial
+from pca_conformance.core.truth import Truth
+from pca_conformance.features import OUTPUT_OF, Conventions
+from pca_conformance.run.inference import best_reading
+from pca_conformance.run.judge import measure_all
+from pca_conformance.run.recognition import flat, is_diagonal, output_of
 
 _NO_PCA = {"mean", "component_count", "noise_variance"}
 _OUTPUT_OF = OUTPUT_OF | {"center": "mean"}
@@ -38,13 +36,13 @@ def saved_result(name: str, path: Path, problem: Problem, truth: Truth) -> Resul
     conventions = Conventions(
         vectors="columns" if path.suffix.lower() == ".mat" else "rows", variances="all"
     )
-    problem = replace(problem, n_components=None, whiten=False)
+    problem = problem.changed(n_components=None, whiten=False)
     # With the components at hand, the first rows tell the conventions of all the scores.
     sample = dict(outputs)
     if {"components", "scores"} <= outputs.keys():
         sample["held_scores"] = sample.pop("scores")[: len(problem.held_out)]
     read = best_reading(Trial(problem, Observation(sample), truth, conventions), may_whiten=True)
-    problem = replace(read.problem, n_components=read.k if 0 < read.k < truth.most else None)
+    problem = read.problem.changed(n_components=read.k if 0 < read.k < truth.most else None)
     trial = Trial(problem, Observation(outputs), read.truth, read.conventions)
     used = ", ".join(key if key == output else f"{key} as {output}" for output, key in keys.items())
     unused = ", ".join(key for key in arrays if key not in keys.values())
@@ -68,12 +66,13 @@ def _keys(name: str, arrays: dict[str, Array], truth: Truth) -> dict[str, str]:
     for key, value in arrays.items():
         if key not in roles:
             # Beside named results, a vector that resembles nothing is something else.
-            role = _role(value, truth, "variances" if named <= _NO_PCA else "_")
-            roles.update({key: role} if role != "_" and role not in named else {})
+            role = output_of(value, truth, "variances" if named <= _NO_PCA else None)
+            if role and role not in named and not _is_working(value.real, truth):
+                roles[key] = role
     keys: dict[str, str] = {}
     for key, role in roles.items():
         first = keys.setdefault(role, key)
-        if first != key and not np.array_equal(_flat(arrays[first]), _flat(arrays[key])):
+        if first != key and not np.array_equal(flat(arrays[first]), flat(arrays[key])):
             raise CannotRun(
                 f"{name}: both {first} and {key} could be the {role}. Save only one, or use the "
                 "names coeff, latent and score."
@@ -86,22 +85,10 @@ def _keys(name: str, arrays: dict[str, Array], truth: Truth) -> dict[str, str]:
     return keys
 
 
-def _role(value: Array, truth: Truth, unlike: str = "variances") -> str:
-    if value.ndim > 2 or value.size < 2 or _is_working(value.real, truth):
-        return "_"
-    if _is_diagonal(value) or value.size == max(value.shape):
-        return positional.identify({1: _flat(value)}, truth, False, unlike)[0]
-    could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
-    if truth.p not in value.shape or max(value.shape) > truth.p:
-        return "scores" if could_be_scores else "_"
-    unit = any(np.allclose(np.linalg.norm(value, axis=axis), 1, atol=1e-3) for axis in (0, 1))
-    return "scores" if could_be_scores and not unit else "components"
-
-
 def _may_be_result(value: Array, truth: Truth, read: Iterable[Array]) -> bool:
     if value.size < 2 or (value.ndim == 2 and _is_working(value.real, truth)):
         return False
-    return not any(np.array_equal(_flat(value), _flat(each)) for each in read)
+    return not any(np.array_equal(flat(value), flat(each)) for each in read)
 
 
 def _is_working(value: Array, truth: Truth) -> bool:
@@ -121,18 +108,6 @@ def _close(value: Array, like: Array) -> bool:
     return bool(np.abs(value - like).max() <= 1e-6 * np.ptp(like))
 
 
-def _is_diagonal(value: Array) -> bool:
-    """As D from [V, D] = eig(C). A diagonal of unit entries is a basis."""
-    if value.ndim != 2 or min(value.shape) < 2:
-        return False
-    diagonal = np.diag(value)
-    return np.count_nonzero(value) == np.count_nonzero(diagonal) and any(np.abs(diagonal) != 1)
-
-
-def _flat(value: Array) -> Array:
-    return np.diag(value) if _is_diagonal(value) else value.ravel()
-
-
 def _shaped(name: str, output: str, value: Array, truth: Truth) -> Array:
     """In floating point, since MATLAB stores whole doubles as integers; scores as rows."""
     value = (
@@ -145,6 +120,6 @@ def _shaped(name: str, output: str, value: Array, truth: Truth) -> Array:
             f"{value.shape}. Give the data that it was computed from with --data."
         )
     if output not in ("components", "scores"):
-        return np.diag(value) if _is_diagonal(value) else value
+        return np.diag(value) if is_diagonal(value) else value
     value = np.atleast_2d(value)
     return value.T if output == "scores" and len(value) != truth.n else value

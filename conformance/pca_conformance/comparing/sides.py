@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD
-from pca_conformance.checks.measure import aligned
-from pca_conformance.comparing.comparison import Fault, Side
 from pca_conformance.comparing.result import Result
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.comparison import Fault, Side
+from pca_conformance.core.measure import aligned
+from pca_conformance.core.problem import Array
+from pca_conformance.core.text import printable
+from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.examples import side_by_side
-from pca_conformance.problem import Array
-from pca_conformance.text import printable
-from pca_conformance.trial import Trial
 
 PLOTTED_ROWS = 300
 PLOTTED_VARIANCES = 50

@@ -7,10 +7,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.text import printable
 from pca_conformance.data import arrays, mat, npy, parquet, sheets, text
 from pca_conformance.data.dataset import Dataset, Request
-from pca_conformance.errors import CannotRun
-from pca_conformance.text import printable
 
 __all__ = ["Dataset", "read_arrays", "read_matrix"]
 

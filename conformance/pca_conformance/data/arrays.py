@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_conformance.core.errors import CannotRun, suggestion
 from pca_conformance.data.columns import Columns, listing
 from pca_conformance.data.dataset import Request, Table, require_size, working_type
-from pca_conformance.errors import CannotRun, suggestion
 
 
 @dataclass(frozen=True)

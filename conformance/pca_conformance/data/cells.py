@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import msgspec
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.columns import Columns
-from pca_conformance.errors import CannotRun
 
 Cell = str | float
 Row = tuple[int, list[Cell]]  # With its number in the file.

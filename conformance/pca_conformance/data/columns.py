@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from pca_conformance.errors import CannotRun, suggestion
+from pca_conformance.core.errors import CannotRun, suggestion
 
 
 class Columns:

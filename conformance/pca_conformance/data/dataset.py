@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.columns import Columns, listing
-from pca_conformance.errors import CannotRun
 
 MAX_CELLS = 100_000_000
 

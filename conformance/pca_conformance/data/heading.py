@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from statistics import mode
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.cells import Cell, Row, as_text, extent, is_blank, is_figure, is_word
 from pca_conformance.data.columns import listing
 from pca_conformance.data.levels import with_levels
 from pca_conformance.data.names import stands_out
-from pca_conformance.errors import CannotRun
 
 _RULE = re.compile(r"[#%]+$|[-=*`]{3}")
 

@@ -8,10 +8,10 @@ id,,,                  the index's name, or in a sheet a blank row
 
 from itertools import accumulate, takewhile
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.cells import Cell, Row, as_text, extent, is_blank, is_figure, is_word
 from pca_conformance.data.columns import listing
 from pca_conformance.data.names import is_level, stands_out
-from pca_conformance.errors import CannotRun
 
 
 def with_levels(rows: list[Row], numeric: list[int]) -> tuple[int, list[str]]:

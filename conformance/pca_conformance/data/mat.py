@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.arrays import Variable
-from pca_conformance.errors import CannotRun
 
 MAX_BYTES = 1_000_000_000
 _NUMERIC_CLASS = re.compile(r"double|single|u?int\d+|logical|sparse")

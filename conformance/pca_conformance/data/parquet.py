@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.cells import Notation, is_figure
 from pca_conformance.data.columns import Columns
 from pca_conformance.data.dataset import Request, Table, require_size, working_type
-from pca_conformance.errors import CannotRun
 
 _FLOATS = {"halffloat": "float16", "float": "float32", "double": "float64"}
 

@@ -8,12 +8,12 @@ from itertools import chain, pairwise, takewhile
 
 import numpy as np
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.cells import Cell, Notation, Row, as_text, is_blank, is_figure, is_word
 from pca_conformance.data.columns import Columns, listing
 from pca_conformance.data.dataset import Request, Table
 from pca_conformance.data.heading import Heading, find_heading, padded
 from pca_conformance.data.levels import doubt
-from pca_conformance.errors import CannotRun
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1|rownames")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)

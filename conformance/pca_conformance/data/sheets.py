@@ -7,11 +7,11 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
+from pca_conformance.core.errors import CannotRun, suggestion
 from pca_conformance.data.cells import Cell, is_blank, is_figure
 from pca_conformance.data.columns import listing
 from pca_conformance.data.dataset import Request, Table
 from pca_conformance.data.rows import read_rows
-from pca_conformance.errors import CannotRun, suggestion
 
 MAX_UNPACKED_BYTES = 400_000_000
 

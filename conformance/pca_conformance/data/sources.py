@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data import Dataset, read_matrix
 from pca_conformance.data.dataset import working_type
-from pca_conformance.errors import CannotRun
 
 
 def as_dataset(source: Any) -> Dataset:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from pca_conformance.core.errors import CannotRun
 from pca_conformance.data.cells import Cell, is_figure
 from pca_conformance.data.dataset import Request, Table, require_size
 from pca_conformance.data.mat import refuse_octave_formats
 from pca_conformance.data.rows import read_rows
-from pca_conformance.errors import CannotRun
 
 MAX_BYTES = 3_000_000_000
 _CHUNK = 4_000_000  # Characters; also the longest row.

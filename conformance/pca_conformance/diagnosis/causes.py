@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from pca_conformance.checks import CHECKS
+from pca_conformance.core.facts import Facts
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis import evidence
-from pca_conformance.facts import Facts
-from pca_conformance.problem import Problem
-from pca_conformance.trial import Trial
+from pca_conformance.features import CONVENTIONS
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Cause:
     symptoms: frozenset[str]
     """The checks that it can make fail."""
     fits: evidence.Evidence
-    """Whether a trial, with the first of those checks that it failed, bears the cause's mark."""
-    cure: Callable[[Problem], Problem] | None = None
+    """Whether a trial, with the first of those checks that it failed, has the cause's signature."""
+    workaround: Callable[[Problem], Problem] | None = None
     """A change to the problem after which the failure must be gone."""
     confirmed: Callable[[list[Facts]], bool] = bool
     """What the failures that it fits must show as a whole."""
@@ -36,11 +37,17 @@ _SPECTRUM = _checks(
     *("inverse.optimal", "inverse.exact", "choice.fraction", "choice.mle", "model.noise"),
     "data.",
 )
-_VALUES = frozenset(id for id, check in CHECKS.items() if check.numerical and not check.twin)
-_SCALING = _checks(
-    "variance.values", "variance.divisor", "variance.singular", "whiten.", "model.", "scores."
-)
-
+_VALUES = frozenset(id for id, check in CHECKS.items() if check.numerical and not check.follow_up)
+_OF_CONVENTIONS = [
+    Cause(
+        advice.cause,
+        advice.text,
+        _checks(*advice.checks),
+        evidence.convention(*advice.also_passes, **{name: value}),
+    )
+    for name, convention in CONVENTIONS.items()
+    for value, advice in convention.advice.items()
+]
 
 CAUSES = [
     Cause(
@@ -63,36 +70,7 @@ CAUSES = [
         _VALUES,
         evidence.reversed_order,
     ),
-    Cause(
-        "divisor-n",
-        'sums of squares are divided by n. Divide by n - 1, or declare `divisor = "n"`.',
-        _SCALING,
-        evidence.convention(divisor="n"),
-    ),
-    Cause(
-        "divisor-1",
-        'sums of squares are not divided at all. Divide by n - 1, or declare `divisor = "1"`.',
-        _SCALING,
-        evidence.convention(divisor="1"),
-    ),
-    Cause(
-        "percent",
-        'the ratios are percentages. Divide by 100, or declare `ratios = "percent"`.',
-        _checks("variance.ratio", "choice.fraction"),
-        evidence.convention(ratios="percent"),
-    ),
-    Cause(
-        "fraction",
-        'the ratios are fractions, not percentages. Declare `ratios = "fraction"`.',
-        _checks("variance.ratio"),
-        evidence.convention(ratios="fraction"),
-    ),
-    Cause(
-        "cumulative",
-        'the ratios are cumulative. Take differences, or declare `ratios = "cumulative"`.',
-        _checks("variance.ratio"),
-        evidence.convention(ratios="cumulative"),
-    ),
+    *_OF_CONVENTIONS,
     Cause(
         "ratio-of-kept",
         "the ratios are shares of the kept variance. Divide by the total before cutting to k.",
@@ -112,12 +90,6 @@ CAUSES = [
         lambda trial, check: (
             check in _SPECTRUM | {"mean.values"} and evidence.uncentred_fit(trial, check)
         ),
-    ),
-    Cause(
-        "uncentred-scores",
-        'rows are projected with the mean left in. Subtract it, or declare `scores = "uncentred"`.',
-        _checks("scores.", "whiten.", "inverse.", "paths.fit_transform"),
-        evidence.convention("scores.held_out", scores="uncentred"),
     ),
     Cause(
         "whitening-by-variance",

@@ -1,18 +1,18 @@
-"""The marks that causes leave on a failed trial, and the changes that should cure them."""
+"""The signatures that causes leave on a failed trial, and the changes that work around them."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 
-from pca_conformance.bounds import THRESHOLD
 from pca_conformance.checks import CHECKS
-from pca_conformance.judge import measure
-from pca_conformance.problem import Array, Problem
-from pca_conformance.trial import EPS32, EPS64, Trial
-from pca_conformance.truth import Truth
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.canonical import changed
+from pca_conformance.core.problem import Array, Problem
+from pca_conformance.core.trial import EPS32, EPS64, Trial
+from pca_conformance.core.truth import Truth
+from pca_conformance.run.judge import measure
 from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
@@ -30,7 +30,7 @@ def convention(*also: str, **changes: str) -> Evidence:
     """The failure is gone when the answer is read under another convention."""
 
     def fits(trial: Trial, check: str) -> bool:
-        other = trial.under(msgspec.structs.replace(trial.conventions, **changes))
+        other = trial.under(changed(trial.conventions, **changes))
         needed = [id for id in also if CHECKS[id].needs <= trial.observation.outputs.keys()]
         return all(_passes(id, other) for id in (check, *needed))
 
@@ -112,7 +112,7 @@ def rescaled(problem: Problem) -> Problem:
 
 
 def _with_rows(problem: Problem, move: Callable[[Array], Array]) -> Problem:
-    """Dtype and layout stay, or the experiment could cure a fault of those."""
+    """Dtype and layout stay, or the experiment could hide a fault of those."""
     X, old = move(problem.X.astype(float)).astype(problem.X.dtype), problem.X
     X = arranged(X, element_strides(old), old.flags.writeable)
     held_out = move(problem.held_out.astype(float)).astype(old.dtype)
@@ -142,16 +142,16 @@ def single_precision(trial: Trial, check: str) -> bool:
     rounded = X.astype(np.float32)
     if _passes("variance.values", trial) or not np.isfinite(rounded).all():
         return False
-    theirs = Truth(rounded)
+    theirs = Truth.of(rounded)
     return theirs.largest > trial.truth.largest / 2 and _variances_are(trial, theirs.variances)
 
 
 def whitened_by_variance(trial: Trial, check: str) -> bool:
     """The whitened scores have deviation 1 / s, which is not 1."""
-    if "scores" not in trial.answer or not trial.solid:
+    if "scores" not in trial.answer or not trial.nonnull:
         return False
-    got = trial["scores"][:, : trial.solid].std(axis=0, ddof=1)
-    expected = trial.variances[: trial.solid] ** -0.5
+    got = trial["scores"][:, : trial.nonnull].std(axis=0, ddof=1)
+    expected = trial.variances[: trial.nonnull] ** -0.5
     return np.allclose(got, expected, rtol=0.01, atol=0) and not np.allclose(got, 1, rtol=0.03)
 
 

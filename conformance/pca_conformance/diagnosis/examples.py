@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pca_cases.recipes import Recipe
-from pca_conformance.facts import layout_of
-from pca_conformance.judge import Verdict
-from pca_conformance.problem import Problem
-from pca_conformance.report import Example
-from pca_conformance.text import without_numbers
+from pca_conformance.core.facts import layout_of
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.report import Example
+from pca_conformance.core.text import without_numbers
+from pca_conformance.run.judge import Judgement
 
 _LITERAL_CELLS = 66
 _SHOWN = 6
@@ -24,8 +24,8 @@ _LAYOUT_CODE = {
 }
 
 
-def example_of(verdict: Verdict, check: str) -> Example:
-    found, problem = verdict.measures[check], verdict.source
+def example_of(judged: Judgement, check: str) -> Example:
+    found, problem = judged.measures[check], judged.source
     options = f"n_components={problem.n_components!r}" + (", whiten=True" if problem.whiten else "")
     got, expected = ("", "") if found.got is None else side_by_side(found.got, found.expected)
     n, p = problem.X.shape

@@ -1,24 +1,25 @@
 """Turn a run's failures into findings, each with a small saved example."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from pca_conformance import counterexamples, trust
-from pca_conformance.bounds import THRESHOLD
-from pca_conformance.checks import CHECKS
-from pca_conformance.conditions import holds
-from pca_conformance.counterexamples import Counterexample
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.conditions import holds
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.report import Finding, finite
+from pca_conformance.core.text import command_line, printable, shown_path
 from pca_conformance.diagnosis.causes import Cause, fitting_causes
 from pca_conformance.diagnosis.examples import example_of
+from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
-from pca_conformance.errors import CannotRun
-from pca_conformance.judge import Verdict
-from pca_conformance.problem import Problem
-from pca_conformance.report import Finding, finite
-from pca_conformance.runner import Runner
-from pca_conformance.tally import Failure, Tally
-from pca_conformance.targets import Target
-from pca_conformance.text import command_line, printable, shown_path
+from pca_conformance.diagnosis.tally import Failure, Tally
+from pca_conformance.plan import counterexamples
+from pca_conformance.plan.counterexamples import Counterexample
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets import trust
+from pca_conformance.targets.resolving import Target
 
 # A shrunk example stays this far past the threshold, so that it fails on other machines too.
 _EVIDENT = 1e4 * THRESHOLD
@@ -37,7 +38,7 @@ class Diagnosis:
 
     def findings(self, tally: Tally, shrink_seconds: float) -> list[Finding]:
         self.runner.avoided = None
-        grouping = Grouping(tally, self._is_cured)
+        grouping = Grouping(tally, partial(works_around, self.runner))
         groups = grouping.groups()
         return [self._finding(each, grouping, shrink_seconds / len(groups)) for each in groups]
 
@@ -49,9 +50,7 @@ class Diagnosis:
             check,
             same_cause,
             cause.id if cause else None,
-            f"Likely cause: {cause.advice}"
-            if cause
-            else f"Usual causes: {CHECKS[check].usual_causes}",
+            group.advice,
             grouping.condition(members, check),
             len(members),
             finite(max(each.ratios[check] for each in leading)),
@@ -67,10 +66,10 @@ class Diagnosis:
                 and not self.runner.fatal
             ):
                 problem = self._shrunk(start, check, cause, seconds)
-            if verdict := self._failing(problem, check):
-                finding.example = example_of(verdict, check)
+            if judged := failing(self.runner, problem, check):
+                finding.example = example_of(judged, check)
                 # Shrinking can show that the fault reaches further than the plan did.
-                shrunk = replace(start, facts=verdict.facts)
+                shrunk = replace(start, facts=judged.facts)
                 if not holds(finding.condition, shrunk.facts):
                     finding.condition = grouping.condition([*members, shrunk], check)
             else:
@@ -98,35 +97,15 @@ class Diagnosis:
         from pca_conformance.diagnosis.shrinking import shrink
 
         least = min(start.ratios[check] / 10, _EVIDENT)
-        marked = cause if cause and cause.id in start.causes else None
+        signature = cause if cause and cause.id in start.causes else None
 
         def fails(problem: Problem) -> bool:
-            verdict = None if self.runner.fatal else self._failing(problem, check)
-            if not verdict or verdict.measures[check].ratio < least:
+            judged = None if self.runner.fatal else failing(self.runner, problem, check)
+            if not judged or judged.measures[check].ratio < least:
                 return False
-            return not marked or marked.id in fitting_causes(verdict.trial, verdict.symptoms)
+            return not signature or signature.id in fitting_causes(judged.trial, judged.symptoms)
 
         return shrink(start.problem, fails, seconds)
-
-    def _failing(self, problem: Problem, check: str) -> Verdict | None:
-        verdicts = self.runner.judge(problem)
-        return next((v for v in verdicts if check in v.symptoms and check in v.measures), None)
-
-    def _is_cured(self, cause: Cause, failure: Failure, symptom: str) -> bool:
-        assert cause.cure
-        if failure.fatal:
-            return False
-        problem = failure.problem
-        twin = CHECKS[failure.symptoms[-1]].twin
-        derived = twin.derive(problem) if twin else problem
-        # A twin that is merely other data is cured itself; one on another path, via its original.
-        is_plain = derived.route == "fit" and derived.ddof is None
-        if twin and is_plain and not self._failing(replace(derived, pair=None), symptom):
-            return False  # It fails only after its original, so any change would seem to cure it.
-        verdicts = self.runner.judge(cause.cure(derived if is_plain else problem))
-        relevant = verdicts[:1] if is_plain else verdicts
-        found = relevant[0].measures.get(symptom) if relevant else None
-        return bool(found and found.decided) and all(symptom not in v.symptoms for v in relevant)
 
     def _save(self, finding: Finding, problem: Problem) -> None:
         if self.folder is None or problem.own or problem.X.size > counterexamples.MOST_CELLS:

@@ -5,15 +5,27 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice, product
 
-from pca_conformance.bounds import THRESHOLD
 from pca_conformance.checks import CHECKS
-from pca_conformance.conditions import ALWAYS, holds
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.conditions import ALWAYS, holds
+from pca_conformance.core.confinement import confine
 from pca_conformance.diagnosis.causes import CAUSES, Cause
-from pca_conformance.diagnosis.confinement import confine
-from pca_conformance.tally import Failure, Tally
+from pca_conformance.diagnosis.tally import Failure, Tally
 
-IsCured = Callable[[Cause, Failure, str], bool]
+WorksAround = Callable[[Cause, Failure, str], bool]
+# A workaround is tried on about this many failures, and may leave one of them failing.
 _EXPERIMENTS = 6
+# A signature can fit by chance, so it must fit this many failures, and this share of them all.
+_LEAST_FITTING, _LEAST_FITTING_SHARE = 3, 0.2
+# Near the threshold a signature is blurred, so it need fit only most failures under its condition.
+_FITTING_AMONG_ALIKE = 0.6
+# Later failures of a cause are the same finding if so many lie under that finding's condition.
+_SAME_PLACE = 0.8
+# A later symptom belongs to a finding if so many of its failures are on that finding's problems.
+# The share is higher where the finding's cause is known, and is not known to give that symptom.
+_ALONG_UNEXPLAINED, _ALONG_UNEXPECTED = 0.5, 0.9
+# Where the cause does give it, so many suffice for its other failures nearby to follow.
+_ALONG_EXPECTED = 0.25
 # A method that raises is often the effect of a wrong value, so errors come last.
 _ROOTS = sorted(CHECKS, key=lambda id: id == "run.completes")
 
@@ -21,10 +33,16 @@ _ROOTS = sorted(CHECKS, key=lambda id: id == "run.completes")
 @dataclass
 class Group:
     root: str
-    """The first check to fail. In a twin it is reported under the id of the pair."""
+    """The first check to fail. In a follow-up it is reported under the id of the relation."""
     cause: Cause | None
     failures: dict[str, list[Failure]] = field(default_factory=lambda: defaultdict(list))
     """By symptom."""
+
+    @property
+    def advice(self) -> str:
+        if self.cause:
+            return f"Likely cause: {self.cause.advice}"
+        return f"Usual causes: {CHECKS[self.checks[0]].usual_causes}"
 
     @property
     def members(self) -> list[Failure]:
@@ -38,8 +56,8 @@ class Group:
 
 
 class Grouping:
-    def __init__(self, tally: Tally, is_cured: IsCured) -> None:
-        self.tally, self.is_cured = tally, is_cured
+    def __init__(self, tally: Tally, works_around: WorksAround) -> None:
+        self.tally, self.works_around = tally, works_around
         self.left: dict[str, list[Failure]] = {id: [] for id in CHECKS}
         for failure in tally.failures:
             for id in failure.symptoms:
@@ -48,9 +66,9 @@ class Grouping:
     def groups(self) -> list[Group]:
         """Take the checks in order; each one's failures claim the later symptoms that go along."""
         groups: list[Group] = []
-        # What only twins show comes last, since a plain run's failure may well explain it.
-        for twins, root in product((False, True), _ROOTS):
-            while any(twins or not _in_twin(each) for each in self.left[root]):
+        # What only follow-ups show comes last, since a plain run's failure may well explain it.
+        for follow_ups, root in product((False, True), _ROOTS):
+            while any(follow_ups or not _in_follow_up(each) for each in self.left[root]):
                 cause, failures = self._explained(root) or (None, _alike(self.left[root]))
                 group = next((g for g in groups if self._continues(g, cause, failures)), None)
                 if not group:
@@ -71,7 +89,7 @@ class Grouping:
             return True
         condition = self.condition(group.members, checks[0] if checks else group.root)
         alike = sum(holds(condition, each.facts) for each in failures)
-        return alike >= 0.8 * len(failures) or all(map(_in_twin, failures))
+        return alike >= _SAME_PLACE * len(failures) or all(map(_in_follow_up, failures))
 
     def condition(self, failures: list[Failure], check: str) -> str:
         passing = [facts for facts, passed in self.tally.passes if check in passed]
@@ -86,31 +104,35 @@ class Grouping:
             if root in cause.symptoms
         ]
         for cause, fitting in sorted(fitted, key=_experiments_first):
-            if len(fitting) < max(0.2 * len(failures), min(len(failures), 3)):
+            if len(fitting) < max(
+                _LEAST_FITTING_SHARE * len(failures), min(len(failures), _LEAST_FITTING)
+            ):
                 continue
             if not cause.confirmed([each.facts for each in fitting]):
                 continue
-            if cause.cure:
-                if cured := self._cured(cause, root, fitting):
-                    return cause, cured
+            if cause.workaround:
+                if confirmed := self._confirmed_by_experiment(cause, root, fitting):
+                    return cause, confirmed
                 continue
             condition = self.condition(fitting, root)
             alike = [each for each in failures if holds(condition, each.facts)]
-            if len(fitting) >= 0.6 * len(alike):
+            if len(fitting) >= _FITTING_AMONG_ALIKE * len(alike):
                 return cause, alike
         return None
 
-    def _cured(self, cause: Cause, root: str, fitting: list[Failure]) -> list[Failure]:
-        """A weak mark needs experiments: on a sample, and where another cause fits as well."""
-        rivals = {each.id for each in CAUSES if not each.cure}
+    def _confirmed_by_experiment(
+        self, cause: Cause, root: str, fitting: list[Failure]
+    ) -> list[Failure]:
+        """A weak signature needs experiments: on a sample, and where another cause fits as well."""
+        rivals = {each.id for each in CAUSES if not each.workaround}
         plain = [each for each in fitting if not each.causes & rivals] or fitting
         sample = plain[:: max(len(plain) // _EXPERIMENTS, 1)]
-        uncured = (each for each in sample if not self.is_cured(cause, each, root))
-        if next(islice(uncured, len(sample) // _EXPERIMENTS, None), None):
+        still_failing = (each for each in sample if not self.works_around(cause, each, root))
+        if next(islice(still_failing, len(sample) // _EXPERIMENTS, None), None):
             return []
         chosen = set(plain)
         disputed = [each for each in fitting if each not in chosen][: 4 * _EXPERIMENTS]
-        chosen.update(each for each in disputed if self.is_cured(cause, each, root))
+        chosen.update(each for each in disputed if self.works_around(cause, each, root))
         condition = self.condition(list(chosen), root)
         return [
             each
@@ -124,7 +146,7 @@ class Grouping:
         for id in [*CHECKS, *CHECKS]:
             left = self.left[id]
             taken = [each for each in left if each in own]
-            if taken and id != root and not CHECKS[id].twin:
+            if taken and id != root and not CHECKS[id].follow_up:
                 taken = _same_cause(group.cause, root, condition, id, left, taken)
             if taken:
                 group.failures[id] += taken
@@ -150,40 +172,46 @@ def _same_cause(
     if symptom == "input.unchanged":
         return []  # No wrong answer leads to it.
     if not cause or symptom not in cause.symptoms:
-        return failures if len(along) >= (0.9 if cause else 0.5) * len(failures) else []
+        return (
+            failures
+            if len(along) >= (_ALONG_UNEXPECTED if cause else _ALONG_UNEXPLAINED) * len(failures)
+            else []
+        )
     others = {c.id for c in CAUSES if symptom in c.symptoms and root not in c.symptoms}
     others &= {id for each in set(failures).difference(along) for id in each.causes}
-    rivals = {c.id for c in CAUSES if not c.cure and c is not cause}
+    rivals = {c.id for c in CAUSES if not c.workaround and c is not cause}
     own = {each for each in along if not each.causes & others}
     near = [
         each
         for each in failures
         if each in own or (not each.causes & rivals and holds(condition, each.facts))
     ]
-    return near if len(own) >= len(near) / 4 else [each for each in near if each in own]
+    return (
+        near if len(own) >= _ALONG_EXPECTED * len(near) else [each for each in near if each in own]
+    )
 
 
 def _is_faint(failure: Failure) -> bool:
     return max(failure.ratios.values()) < 10 * THRESHOLD
 
 
-def _in_twin(failure: Failure) -> bool:
-    return bool(CHECKS[failure.symptoms[-1]].twin)
+def _in_follow_up(failure: Failure) -> bool:
+    return bool(CHECKS[failure.symptoms[-1]].follow_up)
 
 
 def _experiments_first(fitted: tuple[Cause, list[Failure]]) -> tuple[bool, int]:
     cause, fitting = fitted
-    return (False, 0) if cause.cure else (True, -len(fitting))
+    return (False, 0) if cause.workaround else (True, -len(fitting))
 
 
 def _kind(failure: Failure) -> str:
-    """What sets a failure apart when no cause is known: its twin's check, or its error."""
-    return failure.symptoms[-1] if _in_twin(failure) else failure.error
+    """What sets a failure apart when no cause is known: its follow-up's check, or its error."""
+    return failure.symptoms[-1] if _in_follow_up(failure) else failure.error
 
 
 def _alike(failures: list[Failure]) -> list[Failure]:
-    """Twins go along with any failure of a plain run; different errors stay apart."""
-    plain = [each for each in failures if not _in_twin(each)]
+    """Follow-ups go along with any failure of a plain run; different errors stay apart."""
+    plain = [each for each in failures if not _in_follow_up(each)]
     if plain:
         return [each for each in failures if each.error == plain[0].error]
     return [each for each in failures if _kind(each) == _kind(failures[0])]

@@ -4,7 +4,6 @@ import contextlib
 import random
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 import hypothesis
@@ -13,9 +12,9 @@ from hypothesis.errors import HypothesisException
 
 from pca_cases.recipes import OFFSETS, SCALES, Pick, Recipe
 from pca_cases.strategies import picker
-from pca_conformance.plan.drafts import Draft
+from pca_conformance.core.problem import Problem
 from pca_conformance.plan.drawn import REPEATABLE
-from pca_conformance.problem import Problem
+from pca_conformance.plan.specs import ProblemSpec
 
 T = TypeVar("T")
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 20, 30, 40, 51, 65, 101, 129, 257, 501, 513, 1001, 1025)
@@ -76,8 +75,9 @@ def _variant(pick: Pick, problem: Problem) -> Problem:
     whiten = simpler([False], problem.whiten)
     if not problem.recipe and family != "integers":
         X, held_out = problem.X[:n, :p].copy(), problem.held_out[:, :p].copy()
-        changes = {"n_components": asked, "whiten": whiten, "certified_variances": None}
-        return replace(problem, X=X, held_out=held_out, **changes)  # type: ignore[arg-type]
+        return problem.changed(
+            X=X, held_out=held_out, n_components=asked, whiten=whiten, certified_variances=None
+        )
     dtype = simpler(["float64"], recipe.dtype)
     is_float = dtype in SCALES
     recipe = Recipe(
@@ -92,5 +92,17 @@ def _variant(pick: Pick, problem: Problem) -> Problem:
         simpler([0], recipe.seed),
     )
     unseen = simpler([3], len(problem.held_out))
-    draft = Draft(recipe, asked, whiten, problem.parts, problem.pair, problem.seed, unseen=unseen)
-    return draft.build()
+    others = {
+        key: problem.options[key] for key in problem.options.keys() - {"n_components", "whiten"}
+    }
+    return ProblemSpec(
+        recipe,
+        asked,
+        whiten,
+        problem.calls,
+        problem.relation,
+        problem.scenario,
+        problem.seed,
+        unseen=unseen,
+        options=others,
+    ).build()

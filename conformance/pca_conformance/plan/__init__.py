@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from pca_conformance.core.problem import Problem
 from pca_conformance.plan import corners, stored
-from pca_conformance.problem import Problem
-from pca_conformance.settings import Profile
+from pca_conformance.targets.settings import Profile
 
-Shard = tuple[int, int]
+Share = tuple[int, int]
 """(i, n): the i-th of n equal shares, counted from 0."""
 
 _CHUNK = 125
@@ -17,7 +17,7 @@ _DRAWN_CHUNKS = {"quick": 0, "standard": 1, "thorough": 160}
 class Plan:
     """The user's own problems, stored cases, fixed corners, then what Hypothesis draws.
 
-    Outside the quick profile only the last part depends on the seed, so a fault in a corner is
+    Outside the quick profile only the last depends on the seed, so a fault in a corner is
     found on every seed.
     """
 
@@ -25,22 +25,22 @@ class Plan:
         self.seed, self.chunks = seed, _DRAWN_CHUNKS[profile]
         self.fixed: list[Callable[[], Problem]] = [partial(_same, problem) for problem in own]
         self.fixed += stored.builders(profile)
-        self.fixed += [draft.build for draft in corners.drafts(profile, seed)]
+        self.fixed += [spec.build for spec in corners.specs(profile, seed)]
 
     def __len__(self) -> int:
         return len(self.fixed) + self.chunks * _CHUNK
 
-    def problems(self, shard: Shard = (0, 1)) -> Iterator[tuple[int, Problem]]:
+    def problems(self, share: Share = (0, 1)) -> Iterator[tuple[int, Problem]]:
         """Each with its place in the whole plan; built only when asked for."""
-        share, shares = shard
-        for index in range(share, len(self.fixed), shares):
+        place, shares = share
+        for index in range(place, len(self.fixed), shares):
             yield index, self.fixed[index]()
-        for chunk in range(share, self.chunks, shares):
-            from pca_conformance.plan.drawn import drawn_drafts
+        for chunk in range(place, self.chunks, shares):
+            from pca_conformance.plan.drawn import drawn_specs
 
-            drafts = drawn_drafts(_CHUNK, self.seed * 100_003 + chunk)
-            for index, draft in enumerate(drafts, len(self.fixed) + chunk * _CHUNK):
-                yield index, draft.build()
+            specs = drawn_specs(_CHUNK, self.seed * 100_003 + chunk)
+            for index, spec in enumerate(specs, len(self.fixed) + chunk * _CHUNK):
+                yield index, spec.build()
 
 
 def _same(problem: Problem) -> Problem:

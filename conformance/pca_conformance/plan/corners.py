@@ -1,20 +1,37 @@
-"""The corners where real faults sit, covered by construction."""
+"""The corners where real faults sit, reached by construction."""
 
 import random
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from pca_cases.families import FAMILIES
 from pca_cases.recipes import DTYPES, LAYOUTS, OFFSETS, SCALES, Pick, Recipe, pick_recipe
 from pca_cases.spectra import SPECTRA
 from pca_conformance.checks import CHECKS
+from pca_conformance.core.problem import ALL_CALLS
+from pca_conformance.features import OPTIONS
 from pca_conformance.plan import sizes
-from pca_conformance.plan.drafts import Draft, with_options
-from pca_conformance.problem import PARTS
-from pca_conformance.settings import Profile
+from pca_conformance.plan.specs import ProblemSpec, with_options
+from pca_conformance.targets.settings import Profile
+
+
+class Use(NamedTuple):
+    """A way to use a PCA. One of the shapes and one of the ways to give k are drawn."""
+
+    shapes: list[str]
+    choices: list[str]
+    calls: tuple[str, ...]
+    whiten: bool = False
+
+
+class Shape(NamedTuple):
+    n: int
+    p: int
+    k: int | None = None
+
 
 _ORDINARY: dict[str, Any] = {
     "families": ["rotated"],
@@ -36,21 +53,38 @@ _ONE_AT_A_TIME: list[dict[str, Any]] = [
     *({"offsets": [x], "dtypes": [kind]} for kind in OFFSETS for x in OFFSETS[kind] if x != 1),
     *({"scales": [scale], "dtypes": [kind]} for kind in SCALES for scale in SCALES[kind][1:]),
 ]
-# Shapes, ways of giving k, whitening, outputs.
-_SETTINGS = [
-    (["very_tall"], ["all"], False, ("scores", "held", "model", "fit_transform")),
-    (["tall"], ["count"], True, PARTS),
-    (["wide"], ["all", "count"], False, ("scores", "held", "fit_transform")),
-    (["tall"], ["fraction", "narrow_fraction"], False, ()),
-    (["very_tall", "wide"], ["few", "few", "mle"], True, ("scores",)),
-]
-_QUICK_SETTINGS = [
-    (["very_tall"], ["all"], False, ("scores", "held", "model")),
-    (["tall", "wide"], ["count"] * 4 + ["fraction", "narrow_fraction", "mle"], True, PARTS),
-]
-_SPECIAL = ((11, 2, None), (6, 6, None), (7, 3, None), (12, 5, 1))
+_USES = {
+    "all components of very tall data": Use(
+        ["very_tall"], ["all"], calls=("scores", "held", "model", "fit_transform")
+    ),
+    "some components, whitened": Use(["tall"], ["count"], ALL_CALLS, whiten=True),
+    "wide data": Use(["wide"], ["all", "count"], calls=("scores", "held", "fit_transform")),
+    "a share of the variance": Use(["tall"], ["fraction", "narrow_fraction"], calls=()),
+    "one or two components, or 'mle', whitened": Use(
+        ["very_tall", "wide"], ["few", "few", "mle"], calls=("scores",), whiten=True
+    ),
+}
+_QUICK_USES = {
+    "all components of very tall data": Use(["very_tall"], ["all"], ("scores", "held", "model")),
+    "some components, whitened": Use(
+        ["tall", "wide"], ["count"] * 4 + ["fraction", "narrow_fraction", "mle"], ALL_CALLS, True
+    ),
+}
+# Code has closed forms or other shortcuts for these.
+_SHORTCUTS = {
+    "two columns": Shape(n=11, p=2),
+    "square": Shape(n=6, p=6),
+    "three columns": Shape(n=7, p=3),
+    "one component": Shape(n=12, p=5, k=1),
+}
+_CUT_SHAPES = {"tall": Shape(n=12, p=8), "very tall": Shape(n=83, p=8), "wide": Shape(n=9, p=20)}
+_CUTS = {"early": 1, "in the middle": 4, "just short of the end": 7}
 # Solvers are chosen by the aspect, so a fault may need both an extreme one and a hard matrix.
-_ELONGATED = ((1030, 12), (310, 3), (7, 90))
+_ELONGATED = {
+    "over a thousand rows": Shape(n=1030, p=12),
+    "a hundred rows a column": Shape(n=310, p=3),
+    "ten columns a row": Shape(n=7, p=90),
+}
 _HARD: list[dict[str, Any]] = [
     *({"family": family} for family in FAMILIES),
     *({"spectrum": spectrum} for spectrum in ("graded", "steep", "tied", "deficient")),
@@ -61,12 +95,21 @@ _HARD: list[dict[str, Any]] = [
     {"scale": 1e-12},
     {"layout": "F"},
 ]
+# How far a fraction falls short of 1. Rounded ratios may add up to less than the thorough one.
+_NEARLY_EVERYTHING = {
+    "standard": {"float32": 1e-5, "float64": 1e-11},
+    "thorough": {"float32": 1e-9, "float64": 1e-16},
+}
 _MIXED = {"quick": 0, "standard": 60, "thorough": 150}
-_TWIN_PARTS = {"paths": PARTS, "state": ("held", "model", "score"), "relation.dtype": PARTS}
-_TWINS = {"quick": 1, "standard": 6, "thorough": 100}
+_RELATION_CALLS = {
+    "paths": ALL_CALLS,
+    "state": ("held", "model", "score"),
+    "relation.dtype": ALL_CALLS,
+}
+_RELATION_TURNS = {"quick": 1, "standard": 6, "thorough": 100}
 
 
-def drafts(profile: Profile, seed: int) -> Iterator[Draft]:
+def specs(profile: Profile, seed: int) -> Iterator[ProblemSpec]:
     """Small problems come first, so that a target that hangs on large ones is still judged."""
     yield from _one_at_a_time(profile, seed)
     for turn in range(_MIXED[profile]):
@@ -74,10 +117,12 @@ def drafts(profile: Profile, seed: int) -> Iterator[Draft]:
         yield with_options(pick, pick_recipe(pick))
     if profile != "quick":
         yield from _cuts()
-        yield from _special_cases(profile)
+        yield from _shortcuts()
+        yield from _delicate_choices(profile)
         yield from _elongated()
-    yield from _pairs(profile)
-    yield from sizes.drafts(profile)
+    yield from _option_values()
+    yield from _relations(profile)
+    yield from sizes.specs(profile)
 
 
 def _picker(*name: object) -> Pick:
@@ -93,64 +138,78 @@ def _ordinary(pick: Pick, **ingredients: Any) -> Recipe:
     return pick_recipe(pick, **(_ORDINARY | ingredients))
 
 
-def _one_at_a_time(profile: Profile, seed: int) -> Iterator[Draft]:
-    settings = _QUICK_SETTINGS if profile == "quick" else _SETTINGS
-    for (shapes, choices, whiten, parts), change in product(settings, _ONE_AT_A_TIME):
-        # The quick profile has no drawn part, so there the seed varies these.
-        pick = _picker(seed if profile == "quick" else 0, shapes, choices, change)
-        draft = with_options(pick, _ordinary(pick, **{"shapes": shapes} | change), choices)
-        yield replace(draft, whiten=whiten, parts=parts)
+def _one_at_a_time(profile: Profile, seed: int) -> Iterator[ProblemSpec]:
+    uses = _QUICK_USES if profile == "quick" else _USES
+    for use, change in product(uses.values(), _ONE_AT_A_TIME):
+        # The quick profile has no drawn problems, so there the seed varies these.
+        pick = _picker(seed if profile == "quick" else 0, use.shapes, use.choices, change)
+        spec = with_options(pick, _ordinary(pick, **{"shapes": use.shapes} | change), use.choices)
+        yield replace(spec, whiten=use.whiten, calls=use.calls)
 
 
-def _cuts() -> Iterator[Draft]:
-    """Each hard spectrum on each shape, cut early, in the middle and just short of the end."""
+def _cuts() -> Iterator[ProblemSpec]:
     spectra = ("graded", "steep", "tied", "nearly_tied", "deficient", "flat")
-    shapes = ((12, 8), (83, 8), (9, 20))
-    for seed, (spectrum, (n, p), k) in enumerate(product(spectra, shapes, (1, 4, 7))):
-        recipe = Recipe(n, p, spectrum=spectrum, offset=1.0, seed=seed)
-        yield Draft(recipe, k, parts=("scores", "model", "score") if seed % 2 else ())
+    for turn, (spectrum, shape, k) in enumerate(
+        product(spectra, _CUT_SHAPES.values(), _CUTS.values())
+    ):
+        recipe = Recipe(shape.n, shape.p, spectrum=spectrum, offset=1.0, seed=turn)
+        yield ProblemSpec(recipe, k, calls=("scores", "model", "score") if turn % 2 else ())
 
 
-def _special_cases(profile: Profile) -> Iterator[Draft]:
-    """Each family and layout with the shapes and the k for which code has shortcuts."""
-    for family, (n, p, k) in product(FAMILIES, _SPECIAL):
-        yield Draft(Recipe(n, p, family, seed=_seed(family, n)), k, parts=())
-    for layout, (n, p, k) in product(list(LAYOUTS)[1:], _SPECIAL[:2]):
-        yield Draft(Recipe(n, p, offset=1.0, layout=layout), k, parts=())
-    for seed in range(6):
-        yield Draft(Recipe(9, 2 + seed % 2, "nearly_aligned", seed=seed), parts=())
-        yield Draft(Recipe(25 + 9 * seed, 5 + seed, spectrum="spiked"), "mle", parts=())
-        yield Draft(
-            Recipe(30 + 7 * seed, 6 + seed, spectrum="deficient", seed=seed), "mle", parts=()
-        )
-        # An exact tie between the last kept variance and the noise.
-        yield Draft(Recipe(6 + seed, 2 + seed % 2, "mirrored", "flat"), 1, parts=("held", "model"))
-        # Nearly everything; in the thorough profile, more than rounded ratios may add up to.
-        for dtype, short, shorter in (("float32", 1e-5, 1e-9), ("float64", 1e-11, 1e-16)):
-            fraction = 1 - (shorter if profile == "thorough" else short)
-            yield Draft(Recipe(12, 3 + seed, dtype=dtype, seed=seed), fraction, parts=())
+def _shortcuts() -> Iterator[ProblemSpec]:
+    for family, (n, p, k) in product(FAMILIES, _SHORTCUTS.values()):
+        yield ProblemSpec(Recipe(n, p, family, seed=_seed(family, n)), k, calls=())
+    for layout, name in product(list(LAYOUTS)[1:], ("two columns", "square")):
+        n, p, k = _SHORTCUTS[name]
+        yield ProblemSpec(Recipe(n, p, offset=1.0, layout=layout), k, calls=())
 
 
-def _elongated() -> Iterator[Draft]:
-    for (n, p), change in product(_ELONGATED, _HARD):
-        yield Draft(replace(Recipe(n, p, offset=1.0, seed=_seed(change)), **change), parts=())
+def _delicate_choices(profile: Profile) -> Iterator[ProblemSpec]:
+    for turn in range(6):
+        barely_turned = Recipe(9, 2 + turn % 2, "nearly_aligned", seed=turn)
+        yield ProblemSpec(barely_turned, calls=())
+        signal_in_noise = Recipe(25 + 9 * turn, 5 + turn, spectrum="spiked")
+        yield ProblemSpec(signal_in_noise, "mle", calls=())
+        in_a_subspace = Recipe(30 + 7 * turn, 6 + turn, spectrum="deficient", seed=turn)
+        yield ProblemSpec(in_a_subspace, "mle", calls=())
+        tied_with_the_noise = Recipe(6 + turn, 2 + turn % 2, "mirrored", "flat")
+        yield ProblemSpec(tied_with_the_noise, 1, calls=("held", "model"))
+        for dtype, short in _NEARLY_EVERYTHING[profile].items():
+            yield ProblemSpec(Recipe(12, 3 + turn, dtype=dtype, seed=turn), 1 - short, calls=())
 
 
-def _pairs(profile: Profile) -> Iterator[Draft]:
-    """Seeds in a row and choices in turn reach every variant of a twin."""
-    for check in CHECKS.values():
-        if not check.twin:
-            continue
-        choices = check.twin.choices
-        parts = _TWIN_PARTS.get(check.id) or _TWIN_PARTS.get(check.id.split(".")[0], ("held",))
-        for turn in range(_TWINS[profile] * check.twin.weight):
-            pick = _picker(check.id, turn)
-            ingredients: dict[str, Any] = dict(check.twin.ingredients)
+def _elongated() -> Iterator[ProblemSpec]:
+    for shape, change in product(_ELONGATED.values(), _HARD):
+        recipe = Recipe(shape.n, shape.p, offset=1.0, seed=_seed(change))
+        yield ProblemSpec(replace(recipe, **change), calls=())
+
+
+def _option_values() -> Iterator[ProblemSpec]:
+    """Each declared value of each option, in each usual way to use a PCA."""
+    for name, option in OPTIONS.items():
+        for (place, value), (words, use) in product(enumerate(option.values), _USES.items()):
+            pick = _picker(name, place, words)
+            spec = with_options(pick, _ordinary(pick, shapes=use.shapes), use.choices)
+            yield replace(spec, whiten=use.whiten, calls=use.calls, options={name: value})
+
+
+def _relations(profile: Profile) -> Iterator[ProblemSpec]:
+    """Scenarios and ways of giving k are taken in turn."""
+    for id, follow_up in ((id, each.follow_up) for id, each in CHECKS.items() if each.follow_up):
+        calls = _RELATION_CALLS.get(id) or _RELATION_CALLS.get(id.split(".")[0], ("held",))
+        for turn in range(_RELATION_TURNS[profile] * follow_up.weight):
+            pick = _picker(id, turn)
+            ingredients: dict[str, Any] = dict(follow_up.ingredients)
             if turn < 2:
                 ingredients = _ORDINARY | {"shapes": ["very_tall"]} | ingredients
-            draft = with_options(
-                pick, pick_recipe(pick, **ingredients), [choices[turn % len(choices)]]
+            choice = follow_up.choices[turn % len(follow_up.choices)]
+            yield replace(
+                with_options(pick, pick_recipe(pick, **ingredients), [choice]),
+                whiten=turn % 4 in (1, 2),
+                calls=calls,
+                relation=id,
+                scenario=follow_up.scenarios[turn % len(follow_up.scenarios)],
+                seed=turn,
             )
-            yield replace(draft, whiten=turn % 4 in (1, 2), parts=parts, pair=check.id, seed=turn)
-        for recipe, k, seed in check.twin.examples if profile != "quick" else ():
-            yield Draft(recipe, k, parts=("held",), pair=check.id, seed=seed)
+        for recipe, scenario, k, seed in follow_up.examples if profile != "quick" else ():
+            yield ProblemSpec(recipe, k, calls=("held",), relation=id, scenario=scenario, seed=seed)

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from pca_conformance.core.problem import ALL_CALLS, SCORES_ONLY, Problem
+from pca_conformance.core.text import distinct
 from pca_conformance.plan.stored import matrix_problem
-from pca_conformance.problem import PARTS, SCORES_ONLY, Problem
-from pca_conformance.text import distinct
 
 HUGE_CELLS = 20_000_000
-HUGE_PARTS = (SCORES_ONLY, "held")
+HUGE_CALLS = (SCORES_ONLY, "held")
 """Past that size every row's scores are still judged, but by one fit and with no way back."""
 
 
@@ -25,9 +25,9 @@ def own_problems(sources: Sequence[Any]) -> tuple[list[Problem], list[str]]:
     problems = []
     for dataset, name in zip(datasets, distinct([each.name for each in datasets]), strict=True):
         n, p = dataset.X.shape
-        parts = HUGE_PARTS if dataset.X.size > HUGE_CELLS else PARTS
+        calls = HUGE_CALLS if dataset.X.size > HUGE_CELLS else ALL_CALLS
         problems += [
-            matrix_problem(dataset.X, name, parts=parts, own=True),
+            matrix_problem(dataset.X, name, calls=calls, own=True),
             matrix_problem(dataset.X, name, min(2, n - 1, p), True, own=True),
         ]
     return problems, [dataset.summary for dataset in datasets]

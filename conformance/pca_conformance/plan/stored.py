@@ -7,9 +7,9 @@ import numpy as np
 
 from pca_cases.exact import exact_matrix
 from pca_cases.stored import stored_cases
-from pca_conformance.plan.drafts import affordable
-from pca_conformance.problem import PARTS, Array, Choice, Problem, unseen_rows
-from pca_conformance.settings import Profile
+from pca_conformance.core.problem import ALL_CALLS, Array, Choice, Problem, unseen_rows
+from pca_conformance.plan.specs import affordable
+from pca_conformance.targets.settings import Profile
 
 _EXACT_SHAPES = {
     "quick": [(40, 6)],
@@ -21,11 +21,11 @@ _QUICK_CELLS = 3000
 
 def matrix_problem(
     X: Array, origin: str, n_components: Choice = None, whiten: bool = False,
-    variances: Array | None = None, parts: tuple[str, ...] = PARTS, own: bool = False,
+    variances: Array | None = None, calls: tuple[str, ...] = ALL_CALLS, own: bool = False,
 ) -> Problem:  # fmt: skip
     return Problem(
-        X, unseen_rows(X), n_components, whiten, parts=affordable(parts, X.shape[1]), origin=origin,
-        own=own, certified_variances=variances,
+        X, unseen_rows(X), {"n_components": n_components, "whiten": whiten},
+        calls=affordable(calls, X.shape[1]), origin=origin, own=own, certified_variances=variances,
     )  # fmt: skip
 
 

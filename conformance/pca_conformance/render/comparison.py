@@ -6,7 +6,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from pca_conformance.comparing.comparison import Comparison, Difference, Fault, Side
+from pca_conformance.core.comparison import Compared, Difference, Fault, Side
 from pca_conformance.render.phrases import versions
 from pca_conformance.render.terminal import WIDTH, wrapped
 
@@ -14,7 +14,7 @@ _SHOWN = 6
 _SIDE_BY_SIDE_COLUMNS = 4
 
 
-def conclusion(comparison: Comparison) -> str:
+def conclusion(comparison: Compared) -> str:
     wrong = [side.name for side in comparison.sides if side.fault]
     if wrong:
         return f"FAULT in {' and '.join(wrong)}."
@@ -37,7 +37,7 @@ def introduction(side: Side) -> str:
     return ". ".join(filter(None, [versions(side.versions), " ".join(side.notes)]))
 
 
-def variance_table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
+def variance_table(comparison: Compared) -> tuple[list[str], list[list[str]]]:
     """The header and the rows. Each target's variances keep its own divisor."""
     columns: list[Any] = [comparison.true_variances, *(side.variances for side in comparison.sides)]
     texts = [["nan" if v is None else f"{v:.12g}" for v in each[:_SHOWN]] for each in columns]
@@ -45,13 +45,13 @@ def variance_table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
     return ["variance", "true (n - 1)", *(side.name for side in comparison.sides)], rows
 
 
-def pairs(comparison: Comparison) -> dict[str, list[Difference]]:
+def pairs(comparison: Compared) -> dict[str, list[Difference]]:
     """Under a title for each pair: what differs, in the order of its steps, then what does not."""
     grouped = groupby(comparison.differences, lambda each: f"From {each.first} to {each.second}")
     return {title: sorted(found, key=lambda each: not each.differs) for title, found in grouped}
 
 
-def render(comparison: Comparison) -> str:
+def render(comparison: Compared) -> str:
     sides = comparison.sides
     introductions = wrapped((f"{side.name}: {introduction(side)}" for side in sides), "")
     header, rows = variance_table(comparison)

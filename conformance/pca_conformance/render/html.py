@@ -4,9 +4,9 @@ import math
 
 import jinja2
 
-from pca_conformance.comparing.comparison import Comparison
+from pca_conformance.core.comparison import Compared
+from pca_conformance.core.report import CheckResult, Results
 from pca_conformance.render import comparison, phrases, plots
-from pca_conformance.report import CheckResult, Report
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("pca_conformance.render"),
@@ -18,8 +18,8 @@ _TEMPLATES = jinja2.Environment(
 _FULL_BAR_DIGITS = 4
 
 
-def render(result: Report | Comparison) -> str:
-    if isinstance(result, Comparison):
+def render(result: Results | Compared) -> str:
+    if isinstance(result, Compared):
         return _TEMPLATES.get_template("comparison.html").render(
             comparison=result,
             words=comparison,

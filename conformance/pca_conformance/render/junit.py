@@ -3,13 +3,13 @@
 from collections import Counter
 from xml.etree import ElementTree
 
+from pca_conformance.core.report import Results
 from pca_conformance.render import phrases
-from pca_conformance.report import Report
 
 _ELEMENTS = {"failed": "failure", "known": "skipped", "skipped": "skipped"}
 
 
-def render(report: Report) -> bytes:
+def render(report: Results) -> bytes:
     counts = Counter(_ELEMENTS.get(check.status) for check in report.checks)
     totals = {"tests": len(report.checks), "failures": counts["failure"], "errors": 0}
     totals |= {"skipped": counts["skipped"]}

@@ -2,9 +2,9 @@
 
 import re
 
+from pca_conformance.core.report import Results
 from pca_conformance.render import phrases
 from pca_conformance.render.terminal import table
-from pca_conformance.report import Report
 
 
 def escaped(text: str) -> str:
@@ -21,7 +21,7 @@ def _code(lines: list[str]) -> str:
     return "\n".join(f"    {line}" for line in lines)
 
 
-def render(report: Report) -> str:
+def render(report: Results) -> str:
     blocks = [
         f"## PCA conformance of {escaped(report.target)}",
         f"**{escaped(phrases.conclusion(report))}**",

@@ -2,9 +2,16 @@
 
 from collections import Counter, defaultdict
 
-from pca_conformance.conditions import ALWAYS
-from pca_conformance.report import UNBOUNDED, CheckResult, Example, Finding, KnownResult, Report
-from pca_conformance.text import counted
+from pca_conformance.core.conditions import ALWAYS
+from pca_conformance.core.report import (
+    UNBOUNDED,
+    CheckResult,
+    Example,
+    Finding,
+    KnownResult,
+    Results,
+)
+from pca_conformance.core.text import counted
 
 
 def number(value: float | None) -> str:
@@ -21,7 +28,7 @@ def headroom(check: CheckResult, threshold: float) -> str:
     return f"{min(threshold / ratio, 9999):,.0f}x" if ratio else "exact"
 
 
-def heading(report: Report) -> str:
+def heading(report: Results) -> str:
     shard = "" if report.shard == "1/1" else f", shard {report.shard}"
     run = f"profile {report.profile}, seed {report.seed}{shard}"
     return f"{report.target}: {counted(report.problems, 'problem')}, {run}, {report.seconds:.1f} s"
@@ -31,7 +38,7 @@ def versions(named: dict[str, str]) -> str:
     return ", ".join(f"{name} {version}" for name, version in named.items())
 
 
-def conclusion(report: Report) -> str:
+def conclusion(report: Results) -> str:
     statuses = Counter(check.status for check in report.checks)
     counts = ", ".join(
         f"{statuses[s]} {s}" for s in ("failed", "known", "passed", "skipped") if statuses[s]
@@ -49,11 +56,11 @@ def conclusion(report: Report) -> str:
     return f"{verdict}.{grade} Checks: {counts}.{rest}"
 
 
-def data_sentences(report: Report) -> list[str]:
+def data_sentences(report: Results) -> list[str]:
     return [f"{each.name}: {each.verdict.upper()}, {each.detail}." for each in report.data]
 
 
-def provenance(report: Report) -> str:
+def provenance(report: Results) -> str:
     """The file that ran, and the versions around it."""
     return "; ".join(filter(None, [report.source, versions(report.target_versions)]))
 
@@ -62,12 +69,12 @@ def size_of_error(ratio: float) -> str:
     return f"worst error is {number(ratio)} x its bound   " if ratio < UNBOUNDED else ""
 
 
-def finding_title(finding: Finding, report: Report) -> str:
+def finding_title(finding: Finding, report: Results) -> str:
     share = f"{finding.problems:,} of {counted(report.problems, 'problem')}"
     return f"{finding.check}   {size_of_error(finding.worst_ratio)}{share}"
 
 
-def finding_sentences(finding: Finding, report: Report) -> list[str]:
+def finding_sentences(finding: Finding, report: Results) -> list[str]:
     confined = [] if finding.condition == ALWAYS else [f"Fails only when {finding.condition}."]
     return [f"Required: {report[finding.check].statement}", *confined, finding.advice]
 
@@ -83,7 +90,7 @@ def example_lines(example: Example | None) -> list[str]:
     return lines
 
 
-def finding_lines(finding: Finding, report: Report) -> list[str]:
+def finding_lines(finding: Finding, report: Results) -> list[str]:
     lines = finding_sentences(finding, report) + example_lines(finding.example)
     if finding.same_cause:
         lines.append(f"Same cause: {', '.join(finding.same_cause)}")
@@ -103,7 +110,7 @@ def stale_sentence(known: KnownResult) -> str:
     )
 
 
-def known_sentences(report: Report) -> list[tuple[str, list[str]]]:
+def known_sentences(report: Results) -> list[tuple[str, list[str]]]:
     """Each reason, with a line for each condition under which it excuses checks."""
     grouped: dict[str, dict[str, list[KnownResult]]] = defaultdict(lambda: defaultdict(list))
     for each in report.known:
@@ -126,14 +133,14 @@ def known_sentences(report: Report) -> list[tuple[str, list[str]]]:
     return [(reason, lines(by)) for reason, by in grouped.items()]
 
 
-def limit_sentences(report: Report) -> list[str]:
+def limit_sentences(report: Results) -> list[str]:
     return [
         f"{counted(each.problems, 'problem')} not run, where {each.when}: {each.reason}"
         for each in report.limits
     ]
 
 
-def check_details(check: CheckResult, report: Report) -> str:
+def check_details(check: CheckResult, report: Results) -> str:
     """Why one check is not simply passed."""
     if check.blocked and report.findings:
         return "\n".join([check.note, *finding_lines(report.findings[0], report)])
@@ -149,7 +156,7 @@ def check_details(check: CheckResult, report: Report) -> str:
     return "\n".join(lines) or check.note
 
 
-def check_rows(report: Report) -> list[dict[str, str]]:
+def check_rows(report: Results) -> list[dict[str, str]]:
     """The table of the checks that were made."""
     return [
         {
@@ -165,7 +172,7 @@ def check_rows(report: Report) -> list[dict[str, str]]:
     ]
 
 
-def skipped_sentences(report: Report) -> list[str]:
+def skipped_sentences(report: Results) -> list[str]:
     by_reason = defaultdict(list)
     for check in report.checks:
         if check.status == "skipped" or (check.status == "passed" and check.note):

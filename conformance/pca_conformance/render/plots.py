@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pca_conformance.comparing.comparison import Comparison, Side
-from pca_conformance.problem import Array
-from pca_conformance.report import UNBOUNDED, Report
+from pca_conformance.core.comparison import Compared, Side
+from pca_conformance.core.problem import Array
+from pca_conformance.core.report import UNBOUNDED, Results
 
 # Okabe and Ito's colours, which stay apart under colour blindness; the shapes differ too.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -50,12 +50,12 @@ class Mark(NamedTuple):
     symbol: str
 
 
-def marks(comparison: Comparison) -> list[Mark]:
+def marks(comparison: Compared) -> list[Mark]:
     styles = zip(comparison.sides, cycle(_COLOURS), cycle(_SHAPES))
     return [Mark(side, colour, *shape) for side, colour, shape in styles]
 
 
-def report_plots(report: Report) -> Iterator[Plot]:
+def report_plots(report: Results) -> Iterator[Plot]:
     if not report.points:
         return
     ratios = np.array([point.ratio for point in report.points])
@@ -65,7 +65,7 @@ def report_plots(report: Report) -> Iterator[Plot]:
         yield Plot(f"Error against {fact}", f"The {fact} is {_MEANINGS[fact]}.", source)
 
 
-def comparison_plots(comparison: Comparison) -> Iterator[Plot]:
+def comparison_plots(comparison: Compared) -> Iterator[Plot]:
     scree = "Variances with divisor n - 1. The grey line is the truth about the data as given."
     yield Plot("Scree", scree, _image(_scree, comparison))
     cumulative = "The share of the total variance in the first components."
@@ -111,7 +111,7 @@ def _mark(axes: Axes, x: Array, y: Array, mark: Mark) -> None:
     axes.plot(x, y, mark.marker, color=mark.colour, fillstyle="none", markersize=size, mew=1)
 
 
-def _spectra(axes: Axes, comparison: Comparison, shown: Callable[[Array, float], Array]) -> None:
+def _spectra(axes: Axes, comparison: Compared, shown: Callable[[Array, float], Array]) -> None:
     """`shown` maps variances and their total to heights."""
     true = np.array(comparison.true_variances)
     places = np.arange(1, len(true) + 1)
@@ -123,19 +123,19 @@ def _spectra(axes: Axes, comparison: Comparison, shown: Callable[[Array, float],
     axes.set_xlabel("component")
 
 
-def _scree(axes: Axes, comparison: Comparison) -> None:
+def _scree(axes: Axes, comparison: Compared) -> None:
     _spectra(axes, comparison, lambda each, total: np.log10(np.maximum(each, total * _LEAST_SHARE)))
     axes.set_ylabel("variance")
     _powers_of_ten(axes, "y")
 
 
-def _cumulative(axes: Axes, comparison: Comparison) -> None:
+def _cumulative(axes: Axes, comparison: Compared) -> None:
     _spectra(axes, comparison, lambda each, total: np.clip(each.cumsum() / total, -10, 10))
     axes.set_ylabel("cumulative share")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _scores(axes: Axes, comparison: Comparison) -> None:
+def _scores(axes: Axes, comparison: Compared) -> None:
     """The second score against the first; or the first against the row, where one has no second."""
     scores = [(np.array(mark.side.aligned_scores, float), mark) for mark in marks(comparison)]
     scores = [(np.clip(each, -UNBOUNDED, UNBOUNDED), mark) for each, mark in scores if each.size]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from tabulate import tabulate
 
+from pca_conformance.core.report import Finding, Results
+from pca_conformance.core.text import printable
 from pca_conformance.render import phrases
-from pca_conformance.report import Finding, Report
-from pca_conformance.text import printable
 
 WIDTH = 100
 
@@ -33,7 +33,7 @@ def wrapped(sentences: Iterable[str], indent: str = "  ") -> list[str]:
     ]
 
 
-def render(report: Report) -> str:
+def render(report: Results) -> str:
     blocks = [
         [phrases.heading(report), phrases.provenance(report), *report.notes],
         [table(phrases.check_rows(report), 2)],
@@ -57,7 +57,7 @@ def render(report: Report) -> str:
     return "\n\n".join("\n".join(filter(None, block)) for block in blocks)
 
 
-def finding_block(finding: Finding, report: Report) -> list[str]:
+def finding_block(finding: Finding, report: Results) -> list[str]:
     same_cause = [f"Same cause: {', '.join(finding.same_cause)}"] if finding.same_cause else []
     return [
         f"FAILED {phrases.finding_title(finding, report)}",

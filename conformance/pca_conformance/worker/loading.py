@@ -10,6 +10,10 @@ from typing import Any
 _GATE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
 
+def is_built_in(folder: str) -> bool:
+    return os.path.realpath(folder) == os.path.join(_GATE, "targets", "libraries")
+
+
 def load(location: str) -> Any:
     source, _, name = location.rpartition(":")
     if source.endswith(".py"):
@@ -23,8 +27,7 @@ def _load_file(path: str) -> Any:
     """Import a file as Python would: within its package, beside its neighbours, picklable."""
     folder, name = os.path.split(path[: -len(".py")])
     # A built-in wrapper's package lies among the gate's libraries, which are not the target's.
-    is_built_in = os.path.dirname(os.path.realpath(folder)) == _GATE
-    while not is_built_in and os.path.exists(os.path.join(folder, "__init__.py")):
+    while not is_built_in(folder) and os.path.exists(os.path.join(folder, "__init__.py")):
         folder, package = os.path.split(folder)
         name = package + "." + name
     sys.path.insert(0, folder)

@@ -9,12 +9,11 @@ from typing import Any, Dict, List
 
 import numpy as np
 
-from .names import OUTPUT_OF
+from .loading import is_built_in
 from .routes import Request
 
 _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install octave)"
 _HERE = os.path.dirname(os.path.abspath(__file__))
-_GATE = os.path.dirname(os.path.realpath(_HERE))
 # As many as MATLAB's pca returns.
 _MOST_OUTPUTS = 6
 _DTYPES = (np.float64, np.float32, np.complex128)
@@ -22,7 +21,12 @@ _DTYPES = (np.float64, np.float32, np.complex128)
 
 class OctaveDriver:
     def __init__(
-        self, target: str, params: Dict[str, Any], names: Dict[str, str], packages: List[str]
+        self,
+        target: str,
+        params: Dict[str, Any],
+        names: Dict[str, str],
+        tables: Dict[str, Any],
+        packages: List[str],
     ) -> None:
         working_folder = os.getcwd()
         self.octave = _start_octave()
@@ -47,7 +51,7 @@ class OctaveDriver:
         self.folder = _bytes(folder or os.getcwd())
         if folder and not re.fullmatch(r"[A-Za-z_]\w*", self.name, re.ASCII):
             self._give_callable_name(target)
-        if folder and os.path.dirname(os.path.realpath(folder)) != _GATE:
+        if folder and not is_built_in(folder):
             self._offer_helpers(folder, working_folder)
         found, counts = self._call("pca_conformance_find", self.folder, self.name, nout=2)
         found = os.fsdecode(np.ravel(found)[1:].astype(np.uint8).tobytes())
@@ -59,7 +63,10 @@ class OctaveDriver:
         self.keyword = (names["n_components"],) if "n_components" in names else ()
         self.params = tuple(item for pair in params.items() for item in pair)
         self.needs_count = _named(declared_inputs) >= 2 and not self.keyword
-        self.output_of = dict(OUTPUT_OF, **{name: output for output, name in names.items()})
+        self.output_of = {
+            alias: name for name, aliases in tables["attributes"].items() for alias in aliases
+        }
+        self.output_of.update({name: output for output, name in names.items()})
         may_need_count = declared_inputs < 0 and not (self.keyword or self.needs_count)
         self._try_signatures(declared_outputs < 0, may_need_count)
         # No integers: MATLAB's own numerical functions refuse them.
@@ -106,7 +113,10 @@ class OctaveDriver:
         signatures = list(product([False, True] if may_need_count else [self.needs_count], counts))
         if len(signatures) == 1:
             return
-        easy = {"X": np.random.RandomState(0).standard_normal((12, 4)), "n_components": None}
+        easy = {
+            "X": np.random.RandomState(0).standard_normal((12, 4)),
+            "options": {"n_components": None},
+        }
         for signature in signatures:
             self.needs_count, self.count = signature
             if "error" not in self.run([easy])[0]:
@@ -147,7 +157,7 @@ class OctaveDriver:
 
     def _count(self, request: Request) -> int:
         n, p = request["X"].shape
-        return int(request["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+        return int(request["options"]["n_components"] or (min(n - 1, p) if self.needs_count else 0))
 
 
 def _named(declared: int) -> int:

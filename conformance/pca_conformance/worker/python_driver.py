@@ -17,9 +17,16 @@ _FIT = "fit"
 
 class PythonDriver:
     def __init__(
-        self, target: Any, params: Dict[str, Any], names: Dict[str, str], convert: Optional[str]
+        self,
+        target: Any,
+        params: Dict[str, Any],
+        names: Dict[str, str],
+        tables: Dict[str, Any],
+        convert: Optional[str],
     ) -> None:
-        self.subject = Subject(load(target) if isinstance(target, str) else target, params, names)
+        self.subject = Subject(
+            load(target) if isinstance(target, str) else target, params, names, tables
+        )
         self.convert = load(convert) if convert else lambda array: array
         self.features = self.subject.features()
         self.versions = self.subject.versions()
@@ -70,7 +77,7 @@ class PythonDriver:
         subject, feature = self.subject, request["probing"]
         if feature == "all":
             return subject.keeps_all_by_default
-        if feature in ("count", "whiten", "ddof"):
+        if feature == "count" or feature in subject.options:
             return subject.declares("n_components" if feature == "count" else feature)
 
         def attempt(route: Any = None, **changes: Any) -> Attempt:
@@ -78,9 +85,13 @@ class PythonDriver:
 
         if feature in ("fraction", "mle"):
             others = [None, 3, "no such choice"] + [0.9] * (feature == "mle")
-            controls = [attempt(n_components=other) for other in others]
+            controls = [
+                attempt(options=dict(request["options"], n_components=other)) for other in others
+            ]
         else:
-            controls = [attempt(route, seed=0) for route in (fit, other_container, no_matrix)]
+            controls = [
+                attempt(route, scenario="lists") for route in (fit, other_container, no_matrix)
+            ]
         return has_own_path(attempt(), controls, subject.package)
 
     def _fit_transform(self, recording: Recording, request: Request, fitted: Any) -> None:

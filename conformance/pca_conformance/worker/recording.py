@@ -6,7 +6,6 @@ import numpy as np
 
 from .arrays import plain
 from .copies import clone
-from .names import ATTRIBUTES
 from .subject import Subject
 
 Convert = Callable[[Any], Any]
@@ -46,12 +45,12 @@ class Recording:
         if bound and all(array is not None for array in arrays):
             self.keep(output, lambda: bound(*[self.lend(method, array) for array in arrays]))
 
-    def read(self, model: Any, X: Any, held_out: Any, parts: List[str]) -> None:
-        """Read the attributes, then whichever `parts` the request asks for."""
+    def read(self, model: Any, X: Any, held_out: Any, groups: List[str]) -> None:
+        """Read the attributes, then make the calls of these groups."""
         is_numbers = isinstance(model, list) and all(isinstance(each, float) for each in model)
         is_array, earlier = is_numbers or hasattr(model, "__array__"), len(self.results)
         if not is_array:
-            for output in ATTRIBUTES:
+            for output in self.subject.attributes:
                 self.keep(output, self.subject.attribute, model, output)
         if is_array or isinstance(model, (tuple, list)):
             named = [value for _, value, _ in self.results[earlier:]]
@@ -59,23 +58,15 @@ class Recording:
                 if not any(value is other for other in named):
                     self.keep(str(position), lambda item: item, value)
             return
-        for part, prefix, rows in (
-            ("held", "held_", held_out),
-            ("scores", "", X),
-            ("row", "row_", held_out[:1]),
-        ):
-            if part in parts:
-                self.call(prefix + "scores", model, "transform", rows)
-                scores = self.outputs.get(prefix + "scores")
-                self.call(prefix + "reconstruction", model, "inverse_transform", scores)
-        if "scores_only" in parts:
-            self.call("scores", model, "transform", X)
-        if "model" in parts:
-            self.call("covariance", model, "get_covariance")
-            self.call("precision", model, "get_precision")
-            self.call("log_likelihoods", model, "score_samples", held_out)
-            if "score" in parts and self.subject.method(model, "score_samples"):
-                self.call("mean_log_likelihood", model, "score", held_out)
+        inputs = {"X": X, "held_out": held_out, "first_held_out": held_out[:1]}
+        for call in self.subject.calls:
+            if not call["method"] or set(groups).isdisjoint(call["groups"]):
+                continue
+            if call["beside"] and not self.subject.method(model, call["beside"]):
+                continue
+            given = call["argument"]
+            arguments = [inputs.get(given, self.outputs.get(given))] if given else []
+            self.call(call["output"], model, call["method"], *arguments)
 
     def changed_inputs(self) -> List[str]:
         return _differing(self.inputs)

@@ -11,14 +11,15 @@ from .recording import Recording
 from .refusals import is_deliberate, passes_through
 
 Request = Dict[str, Any]
-_ALL_PARTS = ["scores", "held", "model", "score"]
+_ALL_CALLS = ["scores", "held", "model", "score"]
 
 
 def options_of(request: Request) -> Dict[str, Any]:
-    options = {"n_components": request["n_components"], "whiten": request["whiten"]}
-    if request.get("ddof") is not None:
-        options["ddof"] = request["ddof"]
-    return options
+    """An option that is None is left to the target, but None is how to ask for all components."""
+    options = request["options"]
+    return {
+        key: options[key] for key in options if options[key] is not None or key == "n_components"
+    }
 
 
 def fit(recording: Recording, request: Request) -> Any:
@@ -37,7 +38,7 @@ def partial_fit(recording: Recording, request: Request, first_dtype: Any = None)
         # Users look at a model between batches, which must not freeze it.
         if place < 6:
             scratch = Recording(recording.subject, recording.convert)
-            scratch.read(model, batch, batch[:100], _ALL_PARTS[1:])
+            scratch.read(model, batch, batch[:100], _ALL_CALLS[1:])
     return model
 
 
@@ -49,7 +50,7 @@ def sparse(recording: Recording, request: Request) -> Any:
     import scipy.sparse
 
     def repeated_coordinates(rows: Any) -> Any:
-        """Each entry as two parts, which the format adds up."""
+        """Each entry as two halves, which the format adds up."""
         i, j = rows.nonzero()
         half = (rows[i, j] / 2).astype(rows.dtype)
         entries = np.r_[half, rows[i, j] - half]
@@ -58,8 +59,13 @@ def sparse(recording: Recording, request: Request) -> Any:
     def csr_array(rows: Any) -> Any:
         return scipy.sparse.csr_array(rows)  # An old SciPy lacks it, which counts as a refusal.
 
-    kinds = [scipy.sparse.csr_matrix, scipy.sparse.csc_matrix, repeated_coordinates, csr_array]
-    return _fit_as(kinds[request["seed"] % 4], recording, request)
+    formats = {
+        "csr": scipy.sparse.csr_matrix,
+        "csc": scipy.sparse.csc_matrix,
+        "coo": repeated_coordinates,
+        "csr_array": csr_array,
+    }
+    return _fit_as(formats[request["scenario"] or "csr"], recording, request)
 
 
 def dataframe(recording: Recording, request: Request) -> Any:
@@ -81,7 +87,7 @@ def other_container(recording: Recording, request: Request) -> Any:
     def big_endian(rows: Any) -> Any:
         return rows.astype(rows.dtype.newbyteorder(">"))
 
-    container: Any = big_endian if request["seed"] % 2 else np.ndarray.tolist
+    container: Any = big_endian if request["scenario"] == "big-endian" else np.ndarray.tolist
     return _fit_as(container, recording, request)
 
 
@@ -106,12 +112,12 @@ def refit(recording: Recording, request: Request) -> Any:
     """Fit other data first: with other dimensions, in the very same array, or as a batch."""
     X = request["X"]
     earlier = _decoy(X)
-    if request["seed"] % 2:
+    if request["scenario"] == "other shape":
         earlier = np.vstack([earlier, earlier[::-1] * 2])
         earlier = np.c_[earlier, np.sin(np.arange(len(earlier)))]
     model = recording.subject.create(options_of(request))
     fitted = recording.subject.fit(recording.convert(earlier), {}, model)
-    if request["seed"] % 4 == 2:
+    if request["scenario"] == "after a batch":
         # partial_fit may be absent, or refuse these options.
         with contextlib.suppress(Exception):
             streamed = recording.subject.create(options_of(request))
@@ -141,7 +147,11 @@ def interleaved(recording: Recording, request: Request) -> Any:
     _use(recording, model, request["X"])
     other = _decoy(request["X"])
     _use(recording, recording.subject.fit(recording.convert(other), options_of(request)), other)
-    _use(recording, model, other.astype(np.float32) if request["seed"] % 2 else other)
+    _use(
+        recording,
+        model,
+        other.astype(np.float32) if request["scenario"] == "float32 rows" else other,
+    )
     return model
 
 
@@ -149,11 +159,11 @@ def edited(recording: Recording, request: Request) -> Any:
     """Overwrite the training array, then all that the methods return."""
     X = request["X"].copy()
     model = recording.subject.fit(recording.convert(X), options_of(request))
-    if request["seed"] % 2 and recording.subject.method(model, "transform"):
+    if request["scenario"] == "reused" and recording.subject.method(model, "transform"):
         _transform_reused_array(recording, model, X, request["X"])
     X[...] = 7
     scratch = Recording(recording.subject, recording.convert)
-    scratch.read(model, request["X"], request["held_out"], _ALL_PARTS)
+    scratch.read(model, request["X"], request["held_out"], _ALL_CALLS)
     returned = {"held_scores", "held_reconstruction", "reconstruction", "covariance", "precision"}
     if recording.subject.method(model, "transform"):
         returned.add("scores")
@@ -191,7 +201,7 @@ def _decoy(X: Any) -> Any:
 def _use(recording: Recording, model: Any, X: Any) -> None:
     """Call everything, which fills any cache, and go on watching the results."""
     scratch = Recording(recording.subject, recording.convert)
-    scratch.read(model, X, X[:3].copy(), _ALL_PARTS)
+    scratch.read(model, X, X[:3].copy(), _ALL_CALLS)
     recording.results += scratch.results
 
 

@@ -30,7 +30,7 @@ def serve(spec: Dict[str, Any]) -> None:
     os.dup2(2, 1)
     sys.path.insert(0, os.getcwd())
     hello = json.loads(requests.readline().decode())
-    arguments = (spec["target"], hello["params"], spec["names"])
+    arguments = (spec["target"], hello["params"], spec["names"], spec["tables"])
     try:
         driver: Any = (
             OctaveDriver(*arguments, spec["packages"])
@@ -47,6 +47,7 @@ def serve(spec: Dict[str, Any]) -> None:
     batch: List[Dict[str, Any]] = []
     for line in requests:
         request = json.loads(line.decode())
+        request["options"] = {name: request[name] for name in spec["tables"]["options"]}
         batch.append(dict(request, X=decode(request["X"]), held_out=decode(request["held_out"])))
         if request["more"] and "batches" in driver.features:
             continue

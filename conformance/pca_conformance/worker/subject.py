@@ -1,14 +1,15 @@
 """One way to fit and read a Python target, be it a class or a function."""
 
+import contextlib
 import copy
 import functools
 import importlib.util
 import inspect
+import pickle
 import sys
 from typing import Any, Callable, Dict, List, Optional
 
 from .members import member
-from .names import ATTRIBUTES, OPTIONS
 
 _OF_ANY_TARGET = ["float32", "integers", "files"]
 _OF_ANY_TARGET += ["interleaved", "edited", "random_state", "other_container"]
@@ -16,11 +17,18 @@ _CONTAINERS = {"sparse": "scipy", "dataframe": "pandas"}
 
 
 class Subject:
-    def __init__(self, target: Any, params: Dict[str, Any], names: Dict[str, str]) -> None:
+    def __init__(
+        self, target: Any, params: Dict[str, Any], names: Dict[str, str], tables: Dict[str, Any]
+    ) -> None:
+        """`tables` holds the declared outputs and options, as `features.worker_tables` gives."""
+        self.attributes, self.calls, options = (
+            tables[key] for key in ("attributes", "calls", "options")
+        )
+        self.options = options
         self.is_instance = not inspect.isclass(target) and hasattr(target, "get_params")
         if self.is_instance:
             settings = target.get_params(deep=False)
-            params = dict({k: v for k, v in settings.items() if k not in OPTIONS}, **params)
+            params = dict({k: v for k, v in settings.items() if k not in options}, **params)
             target = type(target)
         if not callable(target):
             raise TypeError("it is a {}, not a class or function".format(type(target).__name__))
@@ -33,19 +41,23 @@ class Subject:
         self.is_estimator = bool(
             self.method(self.origin, "fit")
             or self.method(self.origin, "fit_transform")
-            or next(iter(accepted), "n_components") in OPTIONS["n_components"]
+            or next(iter(accepted), "n_components") in options["n_components"]["keywords"]
         )
         self.keywords = {
             option: keyword
-            for option, usual in OPTIONS.items()
-            for keyword in ([names[option]] if option in names else reversed(usual))
+            for option in options
+            for keyword in (
+                [names[option]] if option in names else reversed(options[option]["keywords"])
+            )
             if (keyword in accepted or option in names) and keyword not in params
         }
         self.package = (getattr(self.origin, "__module__", "") or "").split(".")[0]
         self.forwarded = set()
         """The options that may get through a constructor's **kwargs."""
         if _takes_any_keyword(accepted) and self.is_estimator:
-            self.forwarded = {"n_components", "whiten"} - set(self.keywords)
+            self.forwarded = {name for name in options if options[name]["forwarded"]} - set(
+                self.keywords
+            )
         count = accepted.get(self.keywords.get("n_components", ""))
         self.keeps_all_by_default = count is None or count.default is None
         self.fits_anew = False
@@ -56,14 +68,16 @@ class Subject:
     def features(self) -> List[str]:
         """What can be asked of the target; the gate then tries each on an easy matrix."""
         options = set(self.keywords) | self.forwarded
-        features = _OF_ANY_TARGET + sorted(options - {"n_components"})
+        features = _OF_ANY_TARGET + [
+            f for name in sorted(options) for f in self.options[name]["features"]
+        ]
         features += [name for name in _CONTAINERS if importlib.util.find_spec(_CONTAINERS[name])]
-        if "n_components" in options:
-            features += ["count", "fraction", "mle"]
         if self.is_estimator:
             features += ["refit", "partial_fit", "integer_batch"]
-            # No class that is defined inside a function can be pickled.
-            features += [] if "<locals>" in getattr(self.origin, "__qualname__", "") else ["pickle"]
+            # A class that cannot be imported by its name, such as a local one, has no pickle.
+            with contextlib.suppress(pickle.PicklingError, AttributeError):
+                pickle.dumps(self.origin if inspect.isclass(self.origin) else None)
+                features.append("pickle")
             features += ["set_params"] if "n_components" in options else []
         return features
 
@@ -116,7 +130,7 @@ class Subject:
         return model
 
     def _has_results(self, model: Any) -> bool:
-        attributes = (self.attribute(model, output) for output in ATTRIBUTES)
+        attributes = (self.attribute(model, output) for output in self.attributes)
         return bool(self.method(model, "transform")) or any(a is not None for a in attributes)
 
     def method(self, model: Any, name: str) -> Optional[Callable[..., Any]]:
@@ -134,7 +148,7 @@ class Subject:
         if output in self.names:
             value = member(model, self.names[output])
             return value() if callable(value) else value
-        for name in ATTRIBUTES[output]:
+        for name in self.attributes[output]:
             value = member(model, name)
             if value is not None and not callable(value):
                 return value

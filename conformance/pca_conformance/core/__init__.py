@@ -1,0 +1,1 @@
+"""Problems, observations, truth, bounds, and the types that features, checks and reports fill."""

@@ -1,0 +1,94 @@
+"""Bring an answer to canonical form: float64, with every convention undone."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from pca_conformance.core.declarations import (
+    CONVENTIONS,
+    OPTIONS,
+    OUTPUTS,
+    VARIANTS,
+    Answer,
+    Context,
+    Conventions,
+)
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.outputs import scaled_as
+from pca_conformance.core.problem import Array, Problem
+from pca_conformance.core.truth import Analysed, Truth
+
+
+def canonical(outputs: Answer, context: Context) -> Answer:
+    """An output of the wrong shape passes through for the check of shapes to report."""
+    answer = {name: _tidy(name, value) for name, value in outputs.items() if name in OUTPUTS}
+    for name in list(answer):
+        if implies := OUTPUTS[name].implies:
+            other, convert = implies
+            answer.setdefault(other, convert(answer.pop(name)))
+    if into_analysed := context.truth.analysed.rows:
+        for name in answer.keys() & scaled_as("row"):
+            if answer[name].shape[-1:] == context.problem.X.shape[1:]:
+                answer[name] = into_analysed(answer[name])
+    for undo, value in _to_undo(context.conventions):
+        undo(answer, value, context)
+    return answer
+
+
+@cache
+def _to_undo(conventions: Conventions) -> list[tuple[Callable[..., None], Any]]:
+    return [
+        (each.undo, value)
+        for each in sorted(CONVENTIONS.values(), key=lambda each: each.step)
+        if each.undo and (value := getattr(conventions, each.name)) != each.values[0]
+    ]
+
+
+def _tidy(name: str, value: Array) -> Array:
+    """MATLAB has no 1-D arrays, so a row or a column counts as a vector."""
+    value, axes = np.asarray(value.real, dtype=np.float64), len(OUTPUTS[name].axes)
+    if axes == 0 and value.size == 1:
+        return value.reshape(())
+    if axes == 1 and value.ndim != 1 and value.size == max(value.shape, default=1):
+        return value.ravel()
+    return value
+
+
+def changed(conventions: Conventions, **values: Any) -> Conventions:
+    return msgspec.structs.replace(conventions, **values)
+
+
+def changes_between(before: Conventions, after: Conventions) -> dict[str, Any]:
+    values = msgspec.structs.asdict(after)
+    return {key: value for key, value in values.items() if value != getattr(before, key)}
+
+
+def in_force(conventions: Conventions, problem: Problem) -> Conventions:
+    """A target's conventions as a problem's options change them."""
+    for name, value in problem.options.items():
+        if value is not OPTIONS[name].default:
+            changes = OPTIONS[name].changes(value, conventions)
+            conventions = changed(conventions, **changes) if changes else conventions
+    return conventions
+
+
+def truth_of(problem: Problem, conventions: Conventions, known: Truth | None = None) -> Truth:
+    """The truth under the variants in force. `known` is one of the same X, to save work."""
+    settings = ((name, each.setting(problem, conventions)) for name, each in VARIANTS.items())
+    variants = tuple((name, setting) for name, setting in settings if setting is not None)
+    if known and variants in known.relatives:
+        return known.relatives[variants]
+    analysed = Analysed(np.asarray(problem.X, dtype=np.float64))
+    for name, setting in variants:
+        analysed = VARIANTS[name].analyse(analysed, setting)
+    try:
+        truth = Truth(analysed, None if variants else problem.certified_variances)
+    except ValueError as error:
+        raise CannotRun(f"{problem.origin}: {error}") from None
+    truth.variants = tuple(name for name, _ in variants)
+    truth.relatives = known.relatives if known else {}
+    truth.relatives[variants] = truth
+    return truth

@@ -1,0 +1,124 @@
+"""Add up judgements, in memory that does not grow with their number."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.facts import Facts
+from pca_conformance.core.grades import Grade, grade_of
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.report import DataResult, Example, Point
+from pca_conformance.diagnosis.causes import fitting_causes
+from pca_conformance.diagnosis.examples import example_of
+from pca_conformance.run.judge import Judgement
+from pca_conformance.run.own_data import own_result
+from pca_conformance.targets.settings import Deviation
+
+SAMPLE = 2000
+"""Diagnosis sees this many problems, and this many failures of each check."""
+_PLOTTED = ("variance.values", "variance.ratio", "components.residual", "scores.covariance")
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    index: int
+    problem: Problem
+    facts: Facts
+    symptoms: tuple[str, ...]
+    ratios: dict[str, float]
+    """Of the checks that are reported as failed."""
+    causes: frozenset[str]
+    error: str
+    """The start of the error that was raised, if any, without its numbers."""
+    fatal: Example | None
+    """What happened in a hang or crash, which is too costly to run again."""
+
+
+@dataclass
+class Tally:
+    problems: int = 0
+    decided: Counter[str] = field(default_factory=Counter)
+    undecided: Counter[str] = field(default_factory=Counter)
+    failed: Counter[str] = field(default_factory=Counter)
+    known: Counter[str] = field(default_factory=Counter)
+    worst_failing: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    worst_passing: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    hits: Counter[Deviation] = field(default_factory=Counter)
+    worst_known: dict[Deviation, float] = field(default_factory=lambda: defaultdict(float))
+    exercised: Counter[Deviation] = field(default_factory=Counter)
+    limited: Counter[str] = field(default_factory=Counter)
+    abandoned: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    passes: list[tuple[Facts, frozenset[str]]] = field(default_factory=list)
+    """Problems, each with the checks that it passed."""
+    points: list[Point] = field(default_factory=list)
+    grades: Counter[Grade] = field(default_factory=Counter)
+    substantial: int = 0
+    """Problems of at least three components."""
+    own: dict[int, DataResult] = field(default_factory=dict)
+    """The runs on the user's own data, by their place in the plan."""
+
+    def add(self, judged: Judgement) -> None:
+        self.problems += 1
+        passed = []
+        for id, found in judged.measures.items():
+            if (ratio := found.ratio) > THRESHOLD:
+                self.worst_failing[id] = max(self.worst_failing[id], ratio)
+                self.decided[id] += 1
+                self.failed[id] += id in judged.symptoms
+            elif found.telling:
+                passed.append(id)
+                if ratio >= self.worst_passing[id]:
+                    self.worst_passing[id] = ratio
+            else:
+                self.undecided[id] += 1
+        self.decided.update(passed)
+        self.substantial += min(judged.trial.truth.n - 1, judged.trial.truth.p) >= 3
+        if judged.source.own:
+            self.own[judged.index] = own_result(judged)
+        elif not (judged.symptoms or judged.known) and (grade := grade_of(judged.trial)):
+            self.grades[grade] += 1
+        for each, ratio in judged.known.items():
+            self.hits[each] += 1
+            self.worst_known[each] = max(self.worst_known[each], ratio)
+        self.exercised.update(judged.absent)
+        self.known.update({each.check for each in judged.known})
+        if len(self.passes) < SAMPLE:
+            self.passes.append((judged.facts, frozenset(passed)))
+            self._plot(judged)
+        if any(0 < self.failed[id] <= SAMPLE for id in judged.symptoms if id in judged.measures):
+            self.failures.append(_failure(judged))
+
+    def merge(self, other: "Tally") -> None:
+        self.problems += other.problems
+        self.abandoned += other.abandoned
+        self.substantial += other.substantial
+        self.own |= other.own
+        self.grades.update(other.grades)
+        for name in ("decided", "undecided", "failed", "known", "hits", "exercised", "limited"):
+            getattr(self, name).update(getattr(other, name))
+        for name in ("worst_failing", "worst_passing", "worst_known"):
+            mine = getattr(self, name)
+            mine.update({key: max(mine[key], ratio) for key, ratio in getattr(other, name).items()})
+        self.failures = sorted(self.failures + other.failures, key=lambda failure: failure.index)
+        self.passes += other.passes
+        self.points = (self.points + other.points)[:SAMPLE]
+
+    def _plot(self, judged: Judgement) -> None:
+        id = next((id for id in _PLOTTED if id in judged.measures), None)
+        if id and judged.measures[id].decided:
+            facts = judged.facts
+            values = (facts["offset"], facts["scale"], facts["condition"])
+            self.points.append(Point.of(id, *map(float, values), judged.measures[id].ratio))
+
+
+def _failure(judged: Judgement) -> Failure:
+    ratios = {id: judged.measures[id].ratio for id in judged.symptoms if id in judged.measures}
+    causes = fitting_causes(judged.trial, judged.symptoms)
+    fatal = example_of(judged, next(iter(ratios))) if judged.trial.observation.fatal else None
+    first = judged.measures[next(iter(ratios))]
+    error = re.sub(r"\d", "", first.subject)[:40] if "run.completes" in judged.symptoms else ""
+    symptoms = tuple(judged.symptoms)
+    source, facts = judged.source, judged.facts
+    return Failure(judged.index, source, facts, symptoms, ratios, causes, error, fatal)

@@ -1,0 +1,46 @@
+"""The outputs, options, conventions and variants of PCA. A new one is a new file here."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any, Literal
+
+import msgspec
+
+from pca_conformance.core import declarations
+from pca_conformance.core.declarations import CONVENTIONS, OPTIONS, OUTPUTS, VARIANTS
+
+__all__ = ["CONVENTIONS", "OPTIONS", "OUTPUTS", "VARIANTS", "Conventions", "worker_tables"]
+
+# Importing a module makes its declarations.
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)
+
+Conventions: Any = msgspec.defstruct(
+    "Conventions",
+    [
+        (each.name, each.type or Literal[each.values], each.values[0])
+        for each in CONVENTIONS.values()
+    ],
+    bases=(declarations.Conventions,),
+    module=__name__,
+)
+OUTPUT_OF = {alias: name for name, output in OUTPUTS.items() for alias in output.aliases}
+
+
+def worker_tables() -> dict[str, Any]:
+    """What the worker, which imports nothing of the gate, must know of the features."""
+    calls = [{"output": name, **each.call._asdict()} for name, each in OUTPUTS.items() if each.call]
+    return {
+        "attributes": {name: each.aliases for name, each in OUTPUTS.items() if each.aliases},
+        # A call on another output comes after the calls on data.
+        "calls": sorted(calls, key=lambda call: call["argument"] in OUTPUTS),
+        "options": {
+            name: {
+                "keywords": (name, *each.aliases),
+                "default": each.default,
+                "features": list(each.probes),
+                "forwarded": each.forwarded,
+            }
+            for name, each in OPTIONS.items()
+        },
+    }

@@ -1,0 +1,1 @@
+"""One file for each of the options, or for a few that belong together."""

@@ -1,0 +1,1 @@
+"""The gate: run a plan on a target, and report."""

@@ -1,0 +1,188 @@
+"""From a tally to the sections of a report."""
+
+import platform
+import sys
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+
+from pca_conformance import __version__
+from pca_conformance.checks import CHECKS, Check
+from pca_conformance.core.conditions import ALWAYS
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.grades import Grade
+from pca_conformance.core.report import (
+    UNBOUNDED,
+    CheckResult,
+    DataResult,
+    Finding,
+    KnownResult,
+    LimitResult,
+    Status,
+    Verdict,
+    finite,
+)
+from pca_conformance.core.text import counted, printable
+from pca_conformance.diagnosis.tally import Tally
+from pca_conformance.features import OUTPUTS
+from pca_conformance.run.capabilities import Capabilities
+from pca_conformance.run.judge import Judgement
+from pca_conformance.run.own_data import merged
+from pca_conformance.run.probe import CONTAINERS
+from pca_conformance.run.runner import Runner
+from pca_conformance.targets.settings import FEATURES, Deviation
+from pca_conformance.worker.serving import blas_versions
+
+_ENOUGH_FOR_A_SHARE = 30
+_LEAST_SHARE_LEFT = 0.1
+_ANSWERING = ("run.completes", "output.present", "output.shapes")
+_SUBSTANCE = ("variance.", "components.residual", "scores.covariance", "whiten.identity")
+
+
+def known_results(
+    runner: Runner, tally: Tally, default_run: Generator[Judgement, None, None] | None
+) -> list[KnownResult]:
+    """A user's deviation is stale only if the default run does not show it either.
+
+    So neither a seed, the quick profile nor a shard can make one look stale.
+    `default_run` has not started yet, and is None if this run was it.
+    """
+    deviations = runner.settings.known
+    unseen = {each for each in deviations if not tally.hits[each] and not each.entry}
+    passing, interrupted = set(tally.exercised), bool(runner.fatal)
+    if unseen and default_run and not interrupted:
+        with closing(default_run):
+            for judged in default_run:
+                passing.update(judged.absent)
+                unseen -= judged.known.keys()
+                interrupted = bool(judged.symptoms and judged.trial.observation.fatal)
+                if interrupted or not unseen:
+                    break
+
+    def result(each: Deviation) -> KnownResult:
+        stale = each in unseen and each in passing and not interrupted
+        hits, passes = tally.hits[each], tally.exercised[each]
+        worst = finite(tally.worst_known[each]) if hits else None
+        reason = printable(each.reason)
+        known = KnownResult(
+            each.check, each.when, reason, each.entry, hits, passes, worst, "unseen"
+        )
+        if hits + passes >= _ENOUGH_FOR_A_SHARE and hits > each.share * (hits + passes):
+            known.state = "spread"
+        elif hits or stale:
+            known.state = "seen" if hits else "stale"
+        return known
+
+    return [result(each) for each in deviations]
+
+
+def lost_features(runner: Runner) -> list[Finding]:
+    offered = runner.capabilities
+    # The library is not to blame where pandas or SciPy is missing, or a subclass is local.
+    triable = runner.target.offers - (
+        {*CONTAINERS, "pickle"} - {*offered.features, *offered.refusals}
+    )
+    expected = FEATURES & {*runner.settings.expects, *triable}
+    lost = sorted(expected - (offered.features - offered.refusals.keys()))
+    reasons = [f"{name} ({offered.refusals.get(name, 'not offered')})" for name in lost]
+    advice = (
+        f"What is expected is no longer offered: {'; '.join(reasons)}. "
+        "If that is meant, list it under `without`, or take it out of `expects`."
+    )
+    return [Finding("output.present", [], None, advice, ALWAYS, 1, UNBOUNDED, None)] if lost else []
+
+
+def check_results(
+    tally: Tally, offered: Capabilities, findings: list[Finding], known: list[KnownResult]
+) -> list[CheckResult]:
+    stale = {each.check for each in known if each.fails}
+    failed = stale | {finding.check for finding in findings}
+    unanswered = next((id for id in _ANSWERING if tally.failed[id]), None)
+    # What the target would offer if it did not raise.
+    meant = replace(offered, outputs=offered.outputs | offered.broken or frozenset(OUTPUTS))
+
+    def result(check: Check) -> CheckResult:
+        id, note, blocked = check.id, "", False
+        status: Status = "passed"
+        if tally.failed[id] or id in failed:
+            status = "failed"
+            note = "a known deviation is stale or has spread" if id in stale else ""
+        elif tally.known[id]:
+            status = "known"
+        elif check.feature in offered.refusals:
+            status, note = "skipped", offered.refusals[check.feature]
+        elif not tally.decided[id]:
+            status, note = "skipped", offered.lacks(check) or "decided on no problem"
+            if blocked := bool(unanswered and not meant.lacks(check)):
+                note = f"not judged, since {unanswered} fails"
+        elif withheld := offered.unavailable.get(check.feature or ""):
+            note = f"not offered for it: {', '.join(sorted(withheld))}"
+        worst, passing = (
+            finite(ratios[id]) if id in ratios else None
+            for ratios in (tally.worst_passing | tally.worst_failing, tally.worst_passing)
+        )
+        counts = (tally.decided[id], tally.undecided[id], tally.failed[id], tally.known[id])
+        return CheckResult(id, check.statement, status, worst, passing, *counts, note, blocked)
+
+    return [result(check) for check in CHECKS.values()]
+
+
+def data_results(tally: Tally) -> list[DataResult]:
+    return merged([tally.own[index] for index in sorted(tally.own)])
+
+
+def grade_reached(tally: Tally) -> Grade | None:
+    return "covariance" if tally.grades["covariance"] else "data" if tally.grades else None
+
+
+def verdict_of(checks: list[CheckResult], tally: Tally, name: str) -> Verdict:
+    """Raises CannotRun if most of what was asked has not been judged."""
+    statuses = {each.status for each in checks}
+    if "failed" in statuses:
+        return "failed"
+    if not any(each.decided for each in checks if each.id.startswith(_SUBSTANCE)):
+        raise CannotRun(
+            f"Nothing about {name}'s values was decided: its limits, or the shard, leave no "
+            "problem that would tell."
+        )
+    planned = tally.problems + tally.limited.total()
+    if tally.limited and tally.substantial < _LEAST_SHARE_LEFT * planned - 1:
+        ((when, count),) = tally.limited.most_common(1)
+        raise CannotRun(
+            f"No verdict on {name}: the limit '{when}' leaves out {count:,} of {planned:,} "
+            f"problems, and only {tally.substantial:,} of three or more components are left. "
+            "A limit's `when` names the inputs that are NOT run."
+        )
+    data = data_results(tally)
+    if data and all(each.verdict == "not judged" for each in data):
+        raise CannotRun(" ".join(f"{each.name} is not judged: {each.detail}." for each in data))
+    return "known deviations" if "known" in statuses else "conforming"
+
+
+def limit_results(runner: Runner, tally: Tally) -> list[LimitResult]:
+    return [
+        LimitResult(each.when, printable(each.reason), tally.limited[each.when])
+        for each in runner.settings.limits
+    ]
+
+
+def run_notes(runner: Runner, tally: Tally) -> list[str]:
+    offered, notes = runner.capabilities, []
+    if offered.returns and not runner.settings.returns:
+        notes.append(f"The returned values were read as: {', '.join(offered.returns)}.")
+    for feature, words in (("all", "n_components=None"), ("count", "A count of components")):
+        if feature not in runner.settings.without and feature in offered.refusals:
+            notes.append(f"{words} is refused, and so not judged: {offered.refusals[feature]}")
+    if tally.abandoned:
+        left_out = counted(tally.abandoned, "problem")
+        notes.append(f"At least {left_out} did not run after hangs or crashes.")
+    return notes
+
+
+def gate_versions() -> dict[str, str]:
+    versions = {"pca-conformance": __version__, "python": platform.python_version()}
+    if hypothesis := sys.modules.get("hypothesis"):
+        versions["hypothesis"] = hypothesis.__version__
+    return versions | {"numpy": np.__version__} | blas_versions()

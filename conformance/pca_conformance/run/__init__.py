@@ -1,0 +1,1 @@
+"""Discover what a target offers, run problems on it, and judge its answers."""

@@ -1,0 +1,160 @@
+"""Find out, on an easy matrix, which outputs and features a target offers."""
+
+import numpy as np
+
+from pca_cases.recipes import Recipe
+from pca_conformance.adapters import Adapter
+from pca_conformance.core.canonical import truth_of
+from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.outputs import component_count
+from pca_conformance.core.problem import ALL_CALLS, Observation, Problem, unseen_rows
+from pca_conformance.features import OPTIONS, OUTPUTS
+from pca_conformance.run.capabilities import Capabilities
+from pca_conformance.run.recognition import returned_names
+from pca_conformance.targets.settings import FEATURES, TargetSettings
+
+_X = Recipe(14, 5, offset=1.0, scale=7.0).build()
+_EASY_K = 3
+EASY = Problem(_X, unseen_rows(_X), origin="an easy matrix")
+EASY_COUNT = EASY.changed(n_components=_EASY_K)
+CONTAINERS = ("sparse", "dataframe")
+# Only NotImplementedError turns these down.
+_METHODS = ("partial_fit", "set_params", "pickle")
+_ABSENT = "NotImplementedError"
+
+
+def probe(adapter: Adapter, settings: TargetSettings) -> Capabilities:
+    found = _claimed(adapter, settings)
+    basic = {"all": EASY, "count": EASY_COUNT}
+    probes = {name: basic[name] for name in basic if name in found.features}
+    seen = _run(adapter, probes)
+    answered = [name for name in seen if not seen[name].error]
+    if not answered:
+        return found
+    found.returns = settings.returns or _returns(seen[answered[-1]], settings)
+    seen = {name: found.named(each, probes[name]) for name, each in seen.items()}
+    found.outputs = frozenset(OUTPUTS) & {name for each in seen.values() for name in each.outputs}
+    found.broken = frozenset(OUTPUTS) & {name for each in seen.values() for name in each.errors}
+    further = _feature_probes(found, probes[answered[0]], probes[answered[-1]])
+    seen |= {name: found.named(each, EASY) for name, each in _run(adapter, further).items()}
+    _note_refusals(found, adapter, probes | further, seen, seen[answered[0]])
+    if "count" not in found.features:
+        found.features.discard("set_params")
+    if not {"partial_fit", "integers"} <= found.features:
+        found.features.discard("integer_batch")
+    return found
+
+
+def _claimed(adapter: Adapter, settings: TargetSettings) -> Capabilities:
+    """What the greeting lists and the configuration leaves in."""
+    greeting, without = adapter.greeting(), frozenset(settings.without)
+    listed = {"all", *greeting.features} & FEATURES
+    found = Capabilities(listed - without, greeting.versions, greeting.source)
+    found.without = without - FEATURES
+    found.refusals = dict.fromkeys(listed & without, "left out by `without` or the quick profile")
+    found.features -= {name for name in OPTIONS if not OPTIONS[name].suits(settings.conventions)}
+    if settings.conventions.arguments == "checked" and "edited" in found.features:
+        found.features.add("validation")
+    return found
+
+
+def _feature_probes(found: Capabilities, whole: Problem, truncated: Problem) -> dict[str, Problem]:
+    probes = {
+        feature: whole.changed(
+            calls=("scores",) if option.feature_of else ALL_CALLS, **{name: value}
+        )
+        for name, option in OPTIONS.items()
+        for feature, value in option.probes.items()
+        if feature != "count"
+    }
+    # Sparse solvers keep fewer than all components.
+    probes |= {"sparse": truncated.changed(route="sparse")}
+    probes |= {"dataframe": whole.changed(route="dataframe")}
+    probes |= {name: whole.changed(route=name, calls=()) for name in _METHODS}
+    return {name: problem for name, problem in probes.items() if name in found.features}
+
+
+def _note_refusals(
+    found: Capabilities,
+    adapter: Adapter,
+    probes: dict[str, Problem],
+    seen: dict[str, Observation],
+    plain: Observation,
+) -> None:
+    """Where a feature raised or had no effect, the target's side is asked whether that is meant.
+
+    Whatever is not a refusal stays on offer, and so fails in the run.
+    """
+    doubts = {
+        name: doubt
+        for name, each in seen.items()
+        if not each.fatal and each is not plain and (doubt := _doubt(name, each, plain))
+    }
+    asked = {name: probes[name].changed(probing=name) for name in doubts if name not in _METHODS}
+    refused = {name: set(each.refusals) for name, each in _run(adapter, asked).items()}
+    for name, doubt in doubts.items():
+        calls = refused.get(name, set())
+        if _is_refused_whole(name, seen[name], calls):
+            found.refusals[name] = doubt.removeprefix(f"{_ABSENT}: ")
+            found.features.remove(name)
+        elif calls:
+            slips = seen[name].errors.keys() - calls
+            found.unavailable[name] = found.outputs - seen[name].outputs.keys() - slips
+            if "scores" in found.unavailable[name]:
+                found.refusals[name] = f"fit takes it, but not transform: {doubt}"
+    # Only a parameter that takes a fraction instead has a reason to turn an easy count down.
+    error = seen["count"].error if "count" in seen else None
+    if error and _ABSENT not in error and "fraction" not in found.features:
+        found.refusals.pop("count", None)
+        found.features.add("count")
+
+
+def _is_refused_whole(feature: str, seen: Observation, refused_calls: set[str]) -> bool:
+    return (
+        "fit" in refused_calls
+        or ("scores" in refused_calls and feature not in CONTAINERS)
+        or (feature in ("fraction", "mle") and component_count(seen.outputs) == 0)
+        or (seen.error or "").startswith(_ABSENT)
+    )
+
+
+def _doubt(feature: str, seen: Observation, plain: Observation) -> str | None:
+    """A sign that a feature may not be offered."""
+    if seen.error:
+        return seen.error
+    if feature in OPTIONS["n_components"].probes:
+        k, p = component_count(seen.outputs), EASY.X.shape[1]
+        # Any side will do, since the orientation is not known yet.
+        sides = {side for each in seen.outputs.values() for side in each.shape}
+        ignored = _EASY_K not in sides if feature == "count" else k in (0, 1, p)
+        message = f"n_components is not taken in that form: {k} components came back"
+        return message if ignored and k is not None else None
+    if errors := [text for name, text in seen.errors.items() if name not in plain.errors]:
+        return errors[0] if feature not in _METHODS else None
+    unchanged = all(
+        np.array_equal(np.abs(value), np.abs(plain.outputs.get(name, value)))
+        for name, value in seen.outputs.items()
+    )
+    return f"{feature} has no effect" if feature in OPTIONS and unchanged else None
+
+
+def _run(adapter: Adapter, problems: dict[str, Problem]) -> dict[str, Observation]:
+    answers = [seen for _, seen in adapter.run(problems.values())]
+    return dict(zip(problems, answers, strict=True))
+
+
+def _returns(seen: Observation, settings: TargetSettings) -> list[str]:
+    values = {int(key): value for key, value in seen.outputs.items() if key.isdigit()}
+    if not values:
+        return []
+    truth = truth_of(EASY, settings.conventions)
+    names = returned_names(values, truth, settings.target.endswith(".m"))
+    for position, value in values.items():
+        if names[position - 1] == "_" and 1 < value.size <= truth.p:
+            raise CannotRun(
+                f"Returned value {position} is a vector that resembles no further output of a "
+                f"PCA. Name each value in the configuration, as in returns = {names}."
+            )
+    # What is not even an array is no output.
+    failed = [int(key) for key in seen.errors if key.isdigit()]
+    return names + ["_"] * (max(failed, default=0) - len(names))

@@ -1,0 +1,200 @@
+"""Send problems to a target and judge what comes back."""
+
+import threading
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+
+from pca_conformance.adapters import open_adapter
+from pca_conformance.checks import CHECKS
+from pca_conformance.core.canonical import in_force, truth_of
+from pca_conformance.core.conditions import ALWAYS, holds
+from pca_conformance.core.confinement import confine
+from pca_conformance.core.declarations import Conventions
+from pca_conformance.core.facts import Facts, facts_of
+from pca_conformance.core.problem import Observation, Problem
+from pca_conformance.core.report import DataResult
+from pca_conformance.core.text import printable
+from pca_conformance.core.trial import Trial
+from pca_conformance.core.truth import Truth
+from pca_conformance.features import OUTPUTS
+from pca_conformance.run.capabilities import Capabilities
+from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
+from pca_conformance.run.probe import probe
+from pca_conformance.targets.resolving import Target
+from pca_conformance.targets.settings import OUTPUT_OF_METHOD
+
+T = TypeVar("T")
+
+# Each hang costs a timeout and each crash a restart. After `_SUSPECT` of them, problems that are
+# like those are left out; at the limit the run ends.
+_SUSPECT = 2
+_FATAL_LIMITS = {"hung": 4, "died": 6}
+
+
+@dataclass(frozen=True)
+class Job:
+    index: int
+    problem: Problem
+    truth: Truth
+    facts: Facts
+    conventions: Conventions
+    is_follow_up: bool = False
+
+
+class Runner:
+    """Holds one target, started at once and probed when first needed."""
+
+    def __init__(self, target: Target, timeout: float | None, one_thread: bool = True) -> None:
+        self.target, self.settings = target, target.settings
+        self.adapter = open_adapter(target, timeout or target.timeout, one_thread)
+        self.limited: Counter[str] = Counter()
+        """Problems not sent, by the condition of a declared limit."""
+        self.excluded: dict[int, DataResult] = {}
+        """Those of them that hold the user's own data, by their place in the plan."""
+        self.abandoned = 0
+        """Problems not sent after hangs and crashes."""
+        self.fatal: list[tuple[str, Facts]] = []
+        self.survived: deque[Facts] = deque(maxlen=500)
+        self.avoided: str | None = None
+        self.known_hangs: Counter[str] = Counter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.adapter.close()
+
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        self.target = self.target.at_versions(self.adapter.greeting().versions)
+        self.settings = self.target.settings
+        return probe(self.adapter, self.settings)
+
+    @cached_property
+    def expected_outputs(self) -> frozenset[str]:
+        """What is offered, expected, or given a name: a mistyped name must not go unnoticed."""
+        named = {OUTPUT_OF_METHOD.get(name, name) for name in self.settings.names}
+        offered = self.capabilities.outputs
+        return offered | {*self.settings.expects, *self.target.offers, *named}.intersection(OUTPUTS)
+
+    def while_loading(self, work: Iterator[T]) -> list[T]:
+        """As many items as another thread can take while the target loads and is probed."""
+        if self.target.live is not None:
+            return []
+        loaded = threading.Event()
+
+        def take() -> list[T]:
+            done = []
+            for item in work:
+                done.append(item)
+                if loaded.is_set():
+                    break
+            return done
+
+        with ThreadPoolExecutor(1) as pool:
+            taken = pool.submit(take)
+            try:
+                _ = self.capabilities
+            finally:
+                loaded.set()
+            return taken.result()
+
+    def prepare(self, index: int, problem: Problem) -> tuple[int, Problem, Truth]:
+        """The work that can be done while the target loads."""
+        return index, problem, truth_of(problem, self.settings.conventions)
+
+    def judgements(self, prepared: Iterable[tuple[int, Problem, Truth]]) -> Iterator[Judgement]:
+        features = self.capabilities.features
+        checks = [each for each in SINGLE_CHECKS if not each.feature or each.feature in features]
+        judge = Judge(checks, self.settings.known)
+        jobs: dict[Problem, Job] = {}
+
+        def wanted(problem: Problem) -> bool:
+            avoided = [when for when, hangs in self.known_hangs.items() if hangs >= _SUSPECT]
+            if any(when and holds(when, jobs[problem].facts) for when in (self.avoided, *avoided)):
+                self.abandoned += 1
+                del jobs[problem]
+            return problem in jobs
+
+        def problems() -> Iterator[Problem]:
+            for each in prepared:
+                for job in self._jobs(*each):
+                    jobs[job.problem] = job
+                    yield job.problem
+                if self.avoided == ALWAYS:
+                    return
+
+        first: Judgement | None = None
+        for problem, seen in self.adapter.run(filter(wanted, problems()), wanted):
+            job = jobs.pop(problem)
+            named = self.capabilities.named(seen, problem)
+            expected = self.expected_outputs - self.capabilities.withheld(problem)
+            trial = Trial(problem, named, job.truth, job.conventions, expected)
+            if not job.is_follow_up:
+                judged = first = judge.single(job.index, trial, job.facts)
+            elif first and first.index == job.index:
+                judged = judge.follow_up(first, trial, job.facts)
+            else:
+                continue
+            self._watch(seen, judged)
+            yield judged
+
+    def judge(self, problem: Problem) -> list[Judgement]:
+        """The judgement on one problem, then that on its follow-up."""
+        return list(self.judgements([self.prepare(0, problem)]))
+
+    def _jobs(self, index: int, problem: Problem, truth: Truth) -> Iterator[Job]:
+        first = self._job(index, self.capabilities.fitted(problem), truth)
+        if self._within_limits(first):
+            yield first
+            second = self._follow_up(first) if first.problem.relation else None
+            if second and self.capabilities.takes(second.problem) and self._within_limits(second):
+                yield second
+
+    def _job(self, index: int, problem: Problem, known: Truth | None) -> Job:
+        conventions = in_force(self.settings.conventions, problem)
+        truth = truth_of(problem, conventions, known)
+        return Job(index, problem, truth, facts_of(problem, truth), conventions)
+
+    def _follow_up(self, first: Job) -> Job:
+        follow_up, X = CHECKS[first.problem.relation or ""].follow_up, first.problem.X
+        assert follow_up
+        problem = follow_up.derive(first.problem).changed(certified_variances=None, relation=None)
+        if follow_up.valid:
+            job = self._job(first.index, problem, first.truth if problem.X is X else None)
+        elif problem.X.shape == X.shape:
+            job = replace(first, facts=facts_of(problem, first.truth))
+        else:
+            # It has no PCA; a mended copy gives its size and facts.
+            filled = np.where(np.isfinite(problem.X), problem.X, X[0])
+            job = self._job(first.index, problem.changed(X=filled), None)
+        return replace(job, problem=problem, is_follow_up=True)
+
+    def _within_limits(self, job: Job) -> bool:
+        for limit in self.settings.limits:
+            if holds(limit.when, job.facts):
+                self.limited[limit.when] += 1
+                if job.problem.own:
+                    detail = f"a limit excludes it, where {limit.when}: {printable(limit.reason)}"
+                    self.excluded[job.index] = DataResult(job.problem.origin, "not judged", detail)
+                return False
+        return True
+
+    def _watch(self, seen: Observation, judged: Judgement) -> None:
+        if not seen.fatal:
+            self.survived.append(judged.facts)
+        elif not judged.symptoms:
+            self.known_hangs.update({each.when for each in judged.known if seen.fatal == "hung"})
+        else:
+            self.fatal.append((seen.fatal, judged.facts))
+            if sum(kind == seen.fatal for kind, _ in self.fatal) >= _FATAL_LIMITS[seen.fatal]:
+                self.avoided = ALWAYS
+            elif len(self.fatal) >= _SUSPECT:
+                like = confine([facts for _, facts in self.fatal], list(self.survived), 0.2)
+                self.avoided = None if like == ALWAYS and self.survived else like

@@ -1,0 +1,1 @@
+"""What the user named: built-in libraries, the configuration and its tables."""
