@@ -88,6 +88,7 @@ def test_without_an_index_a_second_level_stops_the_run(saved, levels, values):
         "x,y,x,y\n0,1,0,1\n0.1,1.1,0.2,0.9\n0.2,1.2,0.3,0.8\n",
         "x,x,y\n1.5,2.5,3.1\n1.6,2.4,3.3\n1.2,2.2,3.0\n",
         "year,price\n2000,2000\n2001,2500.5\n2002,2600.5\n",
+        "a,b\n1938,2055\n2059,1992\n2029,1963\n",
         "born,died\n1901,1980\n1920,1999\n1890,1950\n",
         "name,a,b\n,1,2\nBob,3.5,4\nCy,5,6.5\n",
         ",a,b\n,1.5,2\nBob,3.5,4\nCy,5,6.5\n",

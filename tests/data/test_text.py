@@ -44,6 +44,7 @@ WAYS_TO_SAVE = {
     "decimal commas, spaces": (SPACED.replace(".", ","), "decimal commas"),
     "decimal commas, quoted": ('"1,5","-20,25",31\n"1,75","8,5",45\n"0,5","1054,5",28', "commas"),
     "other spellings": ("+1.5,\u221220.25,31.\n175E-2 ,8.5,045\n.5,1054.5,28", "nothing"),
+    "full-width digits": (BARE.replace("31", "\uff131").replace("45", "\uff145"), "nothing"),
     "aligned": ("   1.5e+00  -2.025e+01\t3.1e+01 \n 1.75 8.5 45\n 0.5   1054.5 28\n", "nothing"),
     "blank rows": ("\n" + NAMED.replace("45\n", "45\n \n,,\n") + ",,\n\n", "blank row 5, 6"),
     "trailing separator": (NAMED.replace("\n", ",\n"), "column 4 (empty)"),
@@ -120,6 +121,11 @@ def test_a_thousands_separator_in_a_legacy_code_page(saved):
     assert read_matrix(path, decimal=",").X.tolist() == X
 
 
+def test_a_no_break_space_does_not_separate_columns(saved):
+    path = saved("a\n" + "1\xa0054,5\n2\xa0000,5\n" * 600)
+    assert read_matrix(path, decimal=",").X.tolist() == [[1054.5], [2000.5]] * 600
+
+
 def test_dataset_describes_itself(saved):
     data = read_matrix(saved("Survey\n" + LABELLED))
     assert (data.name, data.columns) == ("data.csv", ("a", "b", "c"))
@@ -156,6 +162,35 @@ def test_numbers_are_rounded_correctly(saved, number):
 def test_a_bad_cell_is_named(saved, cell, old, row):
     with pytest.raises(CannotRun, match=f"row {row}, column 3 'b' "):
         read_matrix(saved("Survey\n" + LABELLED.replace(old, cell)))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("separator", "mark"), [",.", ";.", ";,", "\t,", " .", " ,", "|."])
+def test_rows_far_down_are_read_exactly(saved, separator, mark, end):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(1200, 3)) * 10.0 ** rng.integers(-300, 300, size=(1200, 3))
+    lines = ["a b c", *(" ".join(map(repr, row)) for row in values.tolist())]
+    lines += ['+1 .5 "3"', "", "9007199254740993 2 123456789012345678901234567890"]
+    text = end.join(lines).replace(".", mark).replace(" ", separator)
+    data = read_matrix(saved(text))
+    assert data.X.tolist() == [*values.tolist(), [1, 0.5, 3], [2**53, 2, 1.2345678901234568e29]]
+    assert "blank row 1203" in data.summary
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "cause"),
+    [
+        *(("1.5,2", f"1,{cell}", "column 2") for cell in ["", "true", "null", "[2]", "1e999"]),
+        ("1.5,2", "1", "column 2 is missing"),
+        ("1.5,2", "1,2,3", "has 3 cells"),
+        ("1.5;2", "1,2", "column 2 is missing"),
+        ("1.5;2", "1;2,5", "holds '2,5'"),
+        ("1,5;2", "1;2.5", "holds '2.5'"),
+    ],
+)
+def test_a_bad_row_far_down_is_named(saved, usual, last, cause):
+    with pytest.raises(CannotRun, match=f"row 1201.*{cause}"):
+        read_matrix(saved(f"{usual}\n" * 1200 + last))
 
 
 REFUSED = {

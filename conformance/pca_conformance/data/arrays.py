@@ -38,8 +38,7 @@ def read(variables: dict[str, Variable], request: Request) -> Table:
     if request.columns is not None:
         X = X[:, columns.used]
     table = Table(X.astype(working_type(X.dtype), copy=False), columns, part=name)
-    if others := [repr(other) for other in variables if other != name]:
-        table.left_out.append(f"variable {listing(others)}")
+    table.leave_out("variable", [repr(other) for other in variables if other != name])
     return table
 
 

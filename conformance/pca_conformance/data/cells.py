@@ -1,7 +1,7 @@
 """What one cell of a table means: a number, a gap or a word."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,12 +14,12 @@ Cell = str | float
 Row = tuple[int, list[Cell]]  # With its number in the file.
 
 # Signs are listed because all else is a letter, including whatever a legacy code page decodes to.
-_SIGNS = r"[\s!-/:-@\[-^`{-~£¥°±\u2010-\u2030\u20a0-\u20c0\u2212\u221e\u2248\u2264\u2265]*"
+_SIGNS = r"[\s!-/:-@\[-^`{-~¢£¥฿°℃℉±∞≈≤≥\u2010-\u2030\u20a0-\u20c0\u2212\uff04\uff05\uffe5]*"
 _GAP = re.compile(rf"(?i){_SIGNS}(n/?a|nan|null|none|missing|inf|infinity)?{_SIGNS}|#[A-Z/0]+[!?]")
 # Wider than what can be read, so that a column of "12%" or "$1,200" is not taken for labels.
 # U+DCxx is the undecoded byte xx: in cp1252, thousands separators and then € and £.
 _FIGURE = re.compile(
-    rf"{_SIGNS}[0-9]([0-9\s.,'\u2019]|[\udca0\udc92][0-9]{{3}})*([eEdD][-+\u2212]?\d+)?{_SIGNS}"
+    rf"{_SIGNS}\d([\d\s.,'\u2019]|[\udca0\udc92]\d{{3}})*([eEdD][-+\u2212]?\d+)?{_SIGNS}"
     r"|-?[\udc80\udca3] ?[\d.,]+[.,]\d\d|-?[\d.,]+[.,]\d\d\s?[\udc80\udca3]"
 )
 _DATE = re.compile(r"\d{1,4}\.\d\d?\.\d{1,4}")
@@ -55,9 +55,12 @@ def as_text(cell: Cell) -> str:
     return cell.strip() if isinstance(cell, str) else f"{cell:.15g}"
 
 
-def extent(cells: list[Cell]) -> int:
+def extent(cells: Sequence[Cell]) -> int:
     """The length of a row without its trailing blanks."""
-    return next((j for j in range(len(cells), 0, -1) if not is_blank(cells[j - 1])), 0)
+    length = len(cells)
+    while length and is_blank(cells[length - 1]):
+        length -= 1
+    return length
 
 
 @dataclass(frozen=True)
@@ -73,12 +76,13 @@ class Notation:
         if declared:
             return cls(declared, True)
         point, comma = cls(".", True), cls(",", True)
-        readings = {cell: (point.read(cell), comma.read(cell)) for cell in cells}
+        marked = (c for c in cells if isinstance(c, str) and ("." in c or "," in c))
+        readings = {cell: (point.read(cell), comma.read(cell)) for cell in marked}
         points = sum(a is not None and b is None for a, b in readings.values())
         commas = sum(a is None and b is not None for a, b in readings.values())
         either = [cell for cell, (a, b) in readings.items() if a != b]
         # Semicolons come from countries where 1.234 can be a thousand and more.
-        if semicolons and either and not points and not commas and "." in str(either[0]):
+        if semicolons and either and not points and not commas and "." in either[0]:
             raise CannotRun(
                 f"{either[0]!r} could have a decimal point or a thousands separator. "
                 "Name the file's decimal mark with --decimal '.' or --decimal ','."

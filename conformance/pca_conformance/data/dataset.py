@@ -46,6 +46,10 @@ class Table:
     left_out: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
+    def leave_out(self, what: str, items: Sequence[object]) -> None:
+        if items:
+            self.left_out.append(f"{what} {listing(items)}")
+
     def checked(self, file_name: str) -> Dataset:
         """Refuse what a PCA cannot take, and describe the rest."""
         n, p = self.X.shape

@@ -27,7 +27,8 @@ def find_heading(sample: list[Row], header: bool | None) -> Heading:
     """Judge the first rows of a file, blank ones removed, by the later ones among them."""
     body = [cells for _, cells in sample[len(sample) // 2 :]]
     width = mode(len(cells) for cells in reversed(body))
-    numeric = sorted({j for cells in body for j, c in enumerate(cells[:width]) if is_figure(c)})
+    by_column = zip(*(padded(cells, width) for cells in body), strict=True)
+    numeric = [j for j, cells in enumerate(by_column) if any(map(is_figure, cells))]
     if not numeric:
         raise CannotRun("it has no numeric column.")
     start = _count_titles(sample, numeric)

@@ -77,7 +77,7 @@ def doubt(names: list[str], rows: list[Row], used: list[int], header: bool | Non
 
 
 def _unmerged(names: list[str]) -> list[str]:
-    return list(accumulate(names, lambda left, name: name or left))
+    return [*accumulate(names, lambda left, name: name or left, initial="")][1:]
 
 
 def _counts(index: list[str]) -> bool:

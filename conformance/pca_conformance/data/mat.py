@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pca_conformance.data.arrays import Variable
 from pca_conformance.errors import CannotRun
@@ -35,21 +34,18 @@ def variables(path: Path) -> dict[str, Variable]:
 
 
 def _listed(path: Path) -> Iterator[tuple[str, Variable]]:
-    from scipy.io import loadmat, whosmat  # type: ignore[import-untyped, unused-ignore]
+    from scipy.io import whosmat  # type: ignore[import-untyped, unused-ignore]
 
     try:
         headers = whosmat(path, appendmat=False)
     except TypeError:  # whosmat fails on a file with a table, string or datetime; loadmat does not.
-        # SciPy before 1.18 calls every object "None", and warns of the duplicates.
-        with warnings.catch_warnings(action="ignore"):
-            names = [name for name in loadmat(path, appendmat=False) if not name.startswith("__")]
-        for name in names:
-            yield from _fields(name, _load_unlisted(path, name))
-        return
+        headers = [(name, (1, 1), "struct") for name in _loadmat(path)]
     for name, shape, kind in headers:
+        if name.startswith("__"):
+            continue
         if kind == "struct" and shape == (1, 1):
             yield from _fields(name, _load_unlisted(path, name))
-        elif not name.startswith("__"):
+        else:
             numeric = bool(_NUMERIC_CLASS.fullmatch(kind))
             yield name, Variable(shape, kind, numeric, partial(_load_array, path, name, kind))
 
@@ -67,30 +63,32 @@ def _require_readable(path: Path) -> None:
         raise CannotRun(f"it is over the limit of {MAX_BYTES:,} bytes. Save the matrix alone.")
 
 
-def _load(path: Path, name: str, **options: bool) -> Any:
+def _loadmat(path: Path, **options: object) -> Any:
     from scipy.io import loadmat
 
-    return loadmat(path, appendmat=False, variable_names=[name], **options)[name]
+    # SciPy warns of its own matters: duplicate names for objects, or its default sparse type.
+    with warnings.catch_warnings(action="ignore"):
+        warnings.simplefilter("error", np.exceptions.ComplexWarning)
+        return loadmat(path, appendmat=False, **options)
 
 
-def _load_array(path: Path, name: str, kind: str) -> NDArray[Any]:
+def _load_array(path: Path, name: str, kind: str) -> Any:
     """MATLAB stores whole doubles as small integers, so the class has to be restored."""
-    X = _dense(_load(path, name))
+    X = _dense(_loadmat(path, variable_names=[name])[name])
     dtype = {"logical": "bool", "sparse": "double"}.get(kind, kind)
     return X if np.iscomplexobj(X) else X.astype(dtype, copy=False)
 
 
 def _load_unlisted(path: Path, name: str) -> Any:
-    """mat_dtype restores classes that whosmat does not show, but drops imaginary parts."""
+    """mat_dtype restores classes that whosmat does not show, but copies, and only real parts."""
     try:
-        with warnings.catch_warnings(action="error", category=np.exceptions.ComplexWarning):
-            return _load(path, name, mat_dtype=True)
+        return _dense(_loadmat(path, variable_names=[name], mat_dtype=True)[name])
     except np.exceptions.ComplexWarning:
-        return _load(path, name)
+        return _dense(_loadmat(path, variable_names=[name])[name])
 
 
-def _dense(value: Any) -> NDArray[Any]:
-    return np.asarray(value.toarray() if hasattr(value, "toarray") else value)
+def _dense(value: Any) -> Any:
+    return value.toarray() if hasattr(value, "toarray") else value
 
 
 def _fields(name: str, value: Any) -> Iterator[tuple[str, Variable]]:

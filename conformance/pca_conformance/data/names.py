@@ -1,5 +1,7 @@
 """Whether a row of numbers holds column names: 0, 1, 2, years, wavelengths or ids."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,19 +35,21 @@ def is_level(names: list[str], rows: list[list[Cell]]) -> bool:
     counts = np.array_equal(X[0], range(max(len(names), 3)))
     with np.errstate(all="ignore"):
         unlike = _rare(X % 1 == 0) | (len(X) > 2 and _far(X, 1))
-        return bool((pairs > groups or counts or _years(X[0]).all()) and unlike.mean() > 0.5)
+    named = pairs > groups or counts or _rare(_years(X).all(axis=1))
+    return bool(named and unlike.mean() > 0.5)
 
 
 def _numbers(rows: list[list[Cell]]) -> NDArray[np.float64]:
     read = Notation(".", False).read
-    return np.array([[read(as_text(c).replace(",", ".")) for c in row] for row in rows], float)
+    number = {cell: read(as_text(cell).replace(",", ".")) for cell in set().union(*rows)}
+    return np.array([[number[cell] for cell in row] for row in rows], float)
 
 
 def _years(X: NDArray[np.float64]) -> NDArray[np.bool_]:
     return np.isin(X, range(1850, 2151))
 
 
-def _rare(has: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _rare(has: Any) -> NDArray[np.bool_]:
     """True of the first row, and of few of the others."""
     return np.asarray(has[0] & (has[1:].mean(axis=0) < 0.5))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
-from pca_conformance.data.cells import Cell, is_blank, is_figure
+from pca_conformance.data.cells import Cell, extent, is_figure
 from pca_conformance.data.columns import listing
 from pca_conformance.data.dataset import Request, Table
 from pca_conformance.data.rows import read_rows
@@ -27,10 +27,10 @@ def read(request: Request) -> Table:
         name = request.part or _only_table(book, names, request.path)
         if name not in names:
             raise CannotRun(f"it has no sheet {name!r}. {suggestion(name, names)}")
-        table = read_rows(_rows(book, name), request, lettered=True)
-    if len(names) > 1:
-        table.part = name
-        table.left_out.append(f"sheet {listing(repr(other) for other in names if other != name)}")
+        rows = _rows(book, name)
+        table = read_rows(lambda _: rows, request, lettered=True)
+    table.part = name if len(names) > 1 else None
+    table.leave_out("sheet", [repr(other) for other in names if other != name])
     return table
 
 
@@ -53,8 +53,7 @@ def _only_table(book: CalamineWorkbook, names: list[str], path: Path) -> str:
 
 
 def _has_numbers(rows: Iterator[list[Cell]]) -> bool:
-    filled = (cells for cells in rows if not all(map(is_blank, cells)))
-    return sum(any(map(is_figure, cells)) for cells in islice(filled, 100)) > 1
+    return sum(any(map(is_figure, cells)) for cells in islice(filter(extent, rows), 100)) > 1
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Iterator[list[Cell]]:

@@ -3,10 +3,17 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
-from typing import TextIO
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
 
-from pca_conformance.data.cells import Cell, is_figure
+import msgspec
+import numpy as np
+
+from pca_conformance.data.cells import is_figure
 from pca_conformance.data.dataset import Request, Table, require_size
 from pca_conformance.data.mat import refuse_octave_formats
 from pca_conformance.data.rows import read_rows
@@ -14,11 +21,11 @@ from pca_conformance.errors import CannotRun
 
 MAX_BYTES = 3_000_000_000
 _CHUNK = 4_000_000  # Characters; also the longest row.
+_NUMBERS = msgspec.json.Decoder(list[float])  # Exact, and far faster than np.loadtxt.
 
 
 def read(request: Request) -> Table:
-    size = request.path.stat().st_size
-    if size > MAX_BYTES:
+    if request.path.stat().st_size > MAX_BYTES:
         raise CannotRun(f"it is over the limit of {MAX_BYTES:,} bytes for text. Save it as .npy.")
     with request.path.open("rb") as binary:
         start = binary.read(1024)
@@ -31,8 +38,11 @@ def read(request: Request) -> Table:
         separator = _separator(body)
         if separator == "," and _may_be_one_column(lines):
             separator = _by_decimal_mark(body[0], request.decimal)
-        _require_size(file, len(_split(body[-1], separator)) if body else 0)
-        return read_rows(_rows(file, separator), request, semicolons=separator == ";")
+        width = len(_split(body[-1], separator)) if body else 0
+        require_size(width * _count_lines(request.path, "\r" if file.newlines == "\r" else "\n"))
+        file.seek(0)
+        read_on = partial(_rows, enumerate(file, 1), separator)
+        return read_rows(read_on, request, semicolons=separator == ";")
 
 
 def _first_lines(file: TextIO) -> list[str]:
@@ -47,13 +57,11 @@ def _first_lines(file: TextIO) -> list[str]:
     return [line for line in whole_lines.split("\n", 200)[:200] if line.strip(" \t,;")][:60]
 
 
-def _require_size(file: TextIO, width: int) -> None:
-    file.seek(0)
-    rows = 0
-    while chunk := file.read(_CHUNK):
-        rows += chunk.count("\n")
-        require_size(rows * width)
-    file.seek(0)
+def _count_lines(path: Path, end: str) -> int:
+    """On the bytes, since decoding would cost a third as much as parsing."""
+    with path.open("rb") as file:
+        chunks = (np.frombuffer(chunk, "u1") for chunk in iter(lambda: file.read(2**18), b""))
+        return sum(int(np.count_nonzero(chunk == ord(end))) for chunk in chunks)
 
 
 def _separator(lines: list[str]) -> str:
@@ -100,19 +108,25 @@ def _split(line: str, separator: str) -> list[str]:
     return line.split() if separator == " " else re.sub(r'"[^"]*"', "0", line).split(separator)
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[Cell]]:
-    if separator == " ":
-        # A comment stays one cell at its mark, as it does before a comma.
-        lines = (re.sub(r"^([#%]+) +(\S+)", r'"\1 \2"', _spaced(line)) for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    start = 1
-    try:
-        for cells in reader:
-            yield cells  # type: ignore[misc]
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise CannotRun(f"the quotes from line {start} on do not pair up ({error}).") from error
-
-
-def _spaced(line: str) -> str:
-    return line.strip().replace("\t", " ")
+def _rows(
+    lines: Iterator[tuple[int, str]], separator: str, mark: str | None
+) -> Iterator[list[Any]]:
+    """Given the decimal mark, a line of plain numbers is parsed whole, as a JSON array."""
+    # Any other point or comma is made unreadable, which leaves its line to the csv module.
+    as_json = str.maketrans({".": "?", ",": "?", mark or ".": ".", separator: ","})
+    for number, line in lines:
+        if separator == " ":
+            line = line.strip().replace("\t", " ")
+        if mark:
+            plain = " ".join(filter(None, line.split(" "))) if separator == " " else line
+            plain = plain if (separator, mark) == (",", ".") else plain.translate(as_json)
+            with suppress(msgspec.DecodeError, UnicodeEncodeError):
+                yield _NUMBERS.decode(f"[{plain}]")
+                continue
+        if separator == " ":  # A comment stays one cell at its mark, as it does before a comma.
+            line = re.sub(r"^([#%]+) +(\S+)", r'"\1 \2"', line)
+        record = chain([line], (more for _, more in lines))  # A quoted cell can span lines.
+        try:
+            yield next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error as error:
+            raise CannotRun(f"the quotes from line {number} on do not pair up ({error}).") from None
