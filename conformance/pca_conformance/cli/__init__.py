@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
 
 from pca_conformance.cli.parser import parser
 from pca_conformance.core.errors import CannotRun
