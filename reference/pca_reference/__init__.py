@@ -1,4 +1,4 @@
-"""The executable definition of principal component analysis, in NumPy alone."""
+"""Principal component analysis in NumPy alone: its `definition`, and a fast estimator."""
 
 from pca_reference.estimator import NotFittedError
 from pca_reference.pca import PCA

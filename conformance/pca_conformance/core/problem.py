@@ -13,7 +13,7 @@ Array = NDArray[Any]
 Choice = int | float | Literal["mle"] | None
 
 # Groups of calls to a fitted model. They cost time, so a problem may go without them.
-ALL_CALLS = ("scores", "held", "row", "model", "score", "fit_transform")
+ALL_CALLS = ("held", "scores", "row", "model", "score", "fit_transform")
 # In place of "scores", this leaves out the round trip.
 SCORES_ONLY = "scores_only"
 

@@ -8,6 +8,7 @@ import msgspec
 
 from pca_conformance.core import declarations
 from pca_conformance.core.declarations import CONVENTIONS, OPTIONS, OUTPUTS, VARIANTS
+from pca_conformance.core.problem import ALL_CALLS
 
 __all__ = ["CONVENTIONS", "OPTIONS", "OUTPUTS", "VARIANTS", "Conventions", "worker_tables"]
 
@@ -29,11 +30,14 @@ OUTPUT_OF = {alias: name for name, output in OUTPUTS.items() for alias in output
 
 def worker_tables() -> dict[str, Any]:
     """What the worker, which imports nothing of the gate, must know of the features."""
-    calls = [{"output": name, **each.call._asdict()} for name, each in OUTPUTS.items() if each.call]
+    calls = [
+        {"output": name, **each.call._asdict()}
+        for name, each in OUTPUTS.items()
+        if each.call and each.call.method
+    ]
     return {
         "attributes": {name: each.aliases for name, each in OUTPUTS.items() if each.aliases},
-        # A call on another output comes after the calls on data.
-        "calls": sorted(calls, key=lambda call: call["argument"] in OUTPUTS),
+        "calls": sorted(calls, key=_place_of_call),
         "options": {
             name: {
                 "keywords": (name, *each.aliases),
@@ -44,3 +48,8 @@ def worker_tables() -> dict[str, Any]:
             for name, each in OPTIONS.items()
         },
     }
+
+
+def _place_of_call(call: dict[str, Any]) -> tuple[int, bool]:
+    """Group by group, and a call on another output after those on data."""
+    return ALL_CALLS.index(call["groups"][0]), call["argument"] in OUTPUTS

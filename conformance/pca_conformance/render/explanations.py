@@ -3,8 +3,8 @@
 import inspect
 import textwrap
 
-from pca_conformance import bounds
 from pca_conformance.checks import CHECKS, Check
+from pca_conformance.core import bounds
 from pca_conformance.core.errors import CannotRun, suggestion
 
 SYMBOLS = inspect.cleandoc(bounds.Bounds.__doc__ or "")

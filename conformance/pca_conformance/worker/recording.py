@@ -60,7 +60,7 @@ class Recording:
             return
         inputs = {"X": X, "held_out": held_out, "first_held_out": held_out[:1]}
         for call in self.subject.calls:
-            if not call["method"] or set(groups).isdisjoint(call["groups"]):
+            if set(groups).isdisjoint(call["groups"]):
                 continue
             if call["beside"] and not self.subject.method(model, call["beside"]):
                 continue
