@@ -361,3 +361,12 @@ def test_configured_timeout_holds(tmp_path):
     (tmp_path / "mine.py").write_text(FUNCTION + slow)
     (tmp_path / "pca-conformance.toml").write_text("timeout = 2\n")
     assert "no answer in 2 s" in cli(tmp_path, "compare", "reference", "mine.py:slow").stdout
+
+
+def test_chosen_classes_of_difference_fail():
+    flipped = SOUND["AlternatingSigns"]
+    assert compare(PCA, flipped, fail_on=["divisor"])
+    assert "they differ in sign" in str(failing := compare(PCA, flipped, fail_on=["sign"]))
+    assert not failing
+    with pytest.raises(CannotRun, match="Did you mean 'sign'"):
+        compare(PCA, flipped, fail_on=["signs"])

@@ -45,7 +45,8 @@ def conformance_tests(target: Any, **options: Any) -> Callable[..., None]:
             pytest.fail(report, pytrace=False)
         result, details = report[check], check_details(report[check], report)
         states = {each.state for each in report.known if each.check == check}
-        only_stale = "stale" in states and "spread" not in states and not result.failed
+        only_stale = states & {"stale", "spread"} == {"stale"} and result.status == "failed"
+        only_stale &= not any(check in (each.check, *each.same_cause) for each in report.findings)
         if result.status == "skipped" and not result.blocked:
             pytest.skip(details)
         if result.status == "known" or only_stale:

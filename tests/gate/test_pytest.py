@@ -13,7 +13,14 @@ from pca_cases.recipes import Recipe
 from pca_cases.spectra import SPECTRA
 from pca_cases.strategies import literal_matrices, matrices, recipes
 from pca_conformance.checks import CHECKS
-from pca_conformance.testing import assert_orthonormal, assert_same_components, assert_white
+from pca_conformance.testing import (
+    assert_fitted,
+    assert_orthonormal,
+    assert_same_components,
+    assert_scores,
+    assert_variances,
+    assert_white,
+)
 from pca_reference import PCA
 from running import FUNCTION, environment
 from zoo import SOUND
@@ -70,6 +77,9 @@ def test_assertions_accept_right_answers(X):
     assert_orthonormal(other.components_, X)
     assert_same_components(ours.components_, -other.components_, X)
     assert_white(ours.transform(X), X)
+    assert_variances(other.explained_variance_, X)
+    assert_scores(-other.transform(X), X)
+    assert_fitted(ours, X)
 
 
 def test_assertions_refuse_wrong_answers():
@@ -86,6 +96,13 @@ def test_assertions_refuse_wrong_answers():
         lambda: assert_same_components(V[:2], V, X),
         lambda: assert_white(Z, X, ddof=0),
         lambda: assert_white(Z * np.nan, X),
+        lambda: assert_variances(model.explained_variance_, X, ddof=0),
+        lambda: assert_variances([], X),
+        lambda: assert_scores(Z, X),
+        lambda: assert_scores(Z[::-1], X, whiten=True),
+        lambda: assert_fitted(model, X + 1e-6),
+        lambda: assert_fitted(model, X, divisor="n"),
+        lambda: assert_fitted(PCA(), X),
     ):
         with pytest.raises(AssertionError):
             wrong()

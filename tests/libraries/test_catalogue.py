@@ -55,7 +55,7 @@ def test_entry_is_complete(entry):
     assert entry["language"] in INTERPRETERS
     assert "pca_conformance" not in entry["reproducer"]
     for cover in entry.get("deviations", []):
-        assert cover.keys() - {"versions"} == {"targets", "checks", "when"}
+        assert cover.keys() >= {"targets", "checks", "when"}
         assert cover["checks"]
         assert set(cover["targets"]) <= built_in_targets().keys()
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from libraries.observing import assert_as_printed, outputs_of
 from pca_cases.stored import load_case
 from pca_conformance import check, compare
 from pca_conformance.targets.libraries import discrepancies
+from running import checked, cli
 
 pytestmark = pytest.mark.library(name="old-sklearn")
 
@@ -72,3 +74,13 @@ def test_reproducer_of_an_earlier_version(entry):
         for version in ("1.4", "1.5", "1.6")
     ]
     assert statuses == [0, 0, 1]
+
+
+def test_adopting_1_4_and_checking_the_newest_names_the_signs_and_the_digits(tmp_path):
+    adopt = ["init", CLASS, "--name", "pca", "--param", "random_state=0", "--known"]
+    assert cli(tmp_path, *adopt, "--python", python_with("1.4")).returncode == 0
+    assert cli(tmp_path, "check", "pca").returncode == 0
+    done, report = checked(tmp_path, "pca", "--python", sys.executable, profile="standard")
+    assert done.returncode == 1
+    causes = {each["cause"] for each in report["findings"]}
+    assert {"signs-by-largest-loading", "lost-grade", "covariance-before-centring"} <= causes

@@ -11,7 +11,7 @@ __all__ = ["CHECKS", "Check"]
 _ORDER = (
     *("run.", "output.", "input.", "mean.", "variance.", "components."),
     *("scores.projection", "scores.covariance", "whiten.", "scores.", "inverse."),
-    *("choice.", "model.", "data.", "relation.", "paths.", "state.", "invalid."),
+    *("signs.", "choice.", "model.", "data.", "relation.", "paths.", "state.", "invalid."),
 )
 
 

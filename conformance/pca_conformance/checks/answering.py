@@ -1,7 +1,7 @@
 """Is there an answer, of the right form, that left the input alone?"""
 
 from pca_conformance.core.check import check
-from pca_conformance.core.measure import HOLDS, Measure, violated
+from pca_conformance.core.measure import HOLDS, Measure, raised, violated
 from pca_conformance.core.outputs import left_open_by, not_asked, scaled_as
 from pca_conformance.core.trial import Trial
 
@@ -34,11 +34,11 @@ def completes(trial: Trial) -> Measure | None:
     """
     seen = trial.observation
     if seen.error:
-        return None if _may_refuse(trial) and not seen.fatal else violated(seen.error)
+        return None if _may_refuse(trial) and not seen.fatal else raised(seen.error)
     if seen.errors and trial.resolved:
         for output in sorted(seen.errors.keys() - _left_open(trial)):
             if not seen.errors[output].startswith("NotImplementedError"):
-                return violated(f"{output}: {seen.errors[output]}")
+                return raised(f"{output}: {seen.errors[output]}")
     return HOLDS
 
 

@@ -12,6 +12,7 @@ def run(options: Namespace) -> int:
         data=partial(shared.dataset, options.data, options) if options.data else None,
         n_components=options.components,
         whiten=options.whiten,
+        fail_on=options.fail_on,
         timeout=options.timeout,
         config=options.config,
     )

@@ -52,9 +52,15 @@ def parser() -> argparse.ArgumentParser:
     add("--json", type=Path, metavar="FILE", help="write the report as JSON")
     add("--html", type=Path, metavar="FILE", help="write a self-contained page with plots")
 
-    add = command("check", "judge one implementation", one_target, running, reading, writing)
-    add("target", help=_TARGET)
+    add = command("check", "judge implementations", one_target, running, reading, writing)
+    add(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help=f"{_TARGET}; by default, all that are configured",
+    )
     add("--profile", choices=["quick", "standard", "thorough"], help="default: standard")
+    add("--verbose", action="store_true", help="also print the table of all checks")
     add("--seed", type=int, metavar="N", help="for the generated problems (0)")
     add("--data", action="append", default=[], metavar="FILE", help="add a matrix of your own")
     add("--junit", type=Path, metavar="FILE", help="write JUnit XML")
@@ -73,11 +79,24 @@ def parser() -> argparse.ArgumentParser:
     add("--data", metavar="FILE", help="your matrix, in place of the worked example")
     add("--components", type=int, metavar="K", help="how many to keep (all)")
     add("--whiten", action="store_true", help="whiten the scores")
+    add(
+        "--fail-on",
+        action="extend",
+        type=lambda text: text.split(","),
+        default=[],
+        metavar="CLASSES",
+        help="also exit 1 on these classes of difference, such as sign,divisor",
+    )
 
-    add = command("init", "probe a target and write its configuration", one_target, running)
+    add = command("init", "adopt a target: write its table and its baseline", one_target, running)
     add("target", help=_TARGET)
     add("--name", help="what to call it in the configuration (the target itself)")
     add("--known", action="store_true", help="record today's failures as known deviations")
+
+    add = command(
+        "accept", "record an intended change in the baseline and the table", one_target, running
+    )
+    add("target", metavar="NAME", help="a name from the configuration")
 
     add = command("replay", "run a saved counterexample again", one_target, running)
     add("file", type=Path)

@@ -6,12 +6,12 @@ import msgspec
 from pca_conformance.adapters.protocol import Greeting, Hello, Reply, Request
 from pca_conformance.comparing.comparison import Comparison
 from pca_conformance.core.files import pretty_json
-from pca_conformance.gate.report import Report
+from pca_conformance.gate.report import Report, Reports
 from pca_conformance.plan.counterexamples import Counterexample
 
 FORMATS: dict[str, tuple[Any, ...]] = {
     "protocol": (Hello, Greeting, Request, Reply),
-    "report": (Report,),
+    "report": (Report, Reports),
     "comparison": (Comparison,),
     "counterexample": (Counterexample,),
 }

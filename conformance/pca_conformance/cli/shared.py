@@ -7,8 +7,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from pca_conformance.core.comparison import Compared
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.files import write_whole
+from pca_conformance.core.report import Results
 from pca_conformance.targets.trust import cache_folder
 
 Writer = Callable[[Any], None]
@@ -39,14 +41,20 @@ def report_writer(options: Namespace, inputs: list[str], *formats: str) -> Write
         if path.is_dir() or path.resolve() in taken or path.suffix.lower() in _NEVER_REPORTS:
             raise CannotRun(f"--{name} {path} is a folder, an input or another report.")
         taken.add(path.resolve())
-    renderers = {
-        name: import_module(f"pca_conformance.render.{name}").render
-        for name in paths.keys() - {"json"}
+    modules = {
+        name: import_module(f"pca_conformance.render.{name}") for name in paths.keys() - {"json"}
     }
 
     def write(result: Any) -> None:
         for name, path in paths.items():
-            content = result.to_json() if name == "json" else renderers[name](result)
+            if name == "json":
+                content = result.to_json()
+            elif isinstance(result, Compared):
+                content = modules[name].render_comparison(result)
+            elif isinstance(result, Results):
+                content = modules[name].render([result], {})
+            else:
+                content = modules[name].render(result.reports, result.errors)
             write_whole(path, content, append=_is_job_summary(path))
 
     return write

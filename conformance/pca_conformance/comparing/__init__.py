@@ -1,6 +1,7 @@
 """Run several targets on one matrix and explain how their results differ."""
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from pca_conformance.comparing.live import live_result
 from pca_conformance.comparing.saved import is_saved, saved_result
 from pca_conformance.comparing.sides import PLOTTED_ROWS, PLOTTED_VARIANCES, side_of
 from pca_conformance.core.canonical import truth_of
-from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.difference import DIFFERENCES
+from pca_conformance.core.errors import CannotRun, require_known
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.text import distinct
 from pca_conformance.features import Conventions
@@ -32,13 +34,20 @@ def compare(
     data: Any = None,
     n_components: int | None = None,
     whiten: bool = False,
+    fail_on: Sequence[str] = (),
     timeout: float | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> Comparison:
     """Targets are as for `check`, or .mat and .npz files of results that were saved elsewhere.
 
     `data` is an array or a file name; by default, the worked matrix of the stored cases.
+    `fail_on` names classes of difference that make the result not ok, as a fault does.
     """
+    fail_on = [fail_on] if isinstance(fail_on, str) else list(fail_on)
+    try:
+        require_known("class of difference", fail_on, [each.kind for each in DIFFERENCES])
+    except ValueError as error:
+        raise CannotRun(str(error)) from None
     if len(targets) < 2:
         raise CannotRun("Name two or more targets; `reference` is always available.")
     configuration = load_config(Path(config) if config else None)
@@ -91,6 +100,7 @@ def compare(
         total_variance=truth.total,
         sides=[side_of(result) for result in results],
         differences=[each for other in others for each in differences(base, other)],
+        fail_on=fail_on,
     )
 
 

@@ -1,7 +1,5 @@
 """Run one target on the matrix."""
 
-import msgspec
-
 from pca_conformance.comparing.result import Result
 from pca_conformance.core.canonical import changed, changes_between
 from pca_conformance.core.conditions import holds
@@ -32,8 +30,8 @@ def live_result(name: str, runner: Runner, problem: Problem, truth: Truth) -> Re
     if problem.whiten and "whiten" not in offered.features and not always_whitens:
         notes.append("It offers no whitening.")
     # Leaving out null components loses nothing, and is listed as a difference of count.
-    conventions = changed(conventions, null_components="dropped")
-    runner.settings = settings = msgspec.structs.replace(runner.settings, conventions=conventions)
+    runner.amend({"conventions": changes | {"null_components": "dropped"}})
+    settings, conventions = runner.settings, runner.settings.conventions
     judgements = list(runner.judgements([(0, problem, truth)]))
     if not judgements:
         reasons = "; ".join(each.reason for each in settings.limits if runner.limited[each.when])
@@ -47,12 +45,14 @@ def live_result(name: str, runner: Runner, problem: Problem, truth: Truth) -> Re
         unjudged.append("fit_transform and the round trip, on data this large")
     if offered.source:
         notes.insert(0, f"Ran {printable(shown_path(offered.source))}.")
+    # A sign is a difference here, never a fault.
+    measures.pop("signs.rule", None)
     result = Result(name, trial, measures, offered.versions, notes, unjudged)
-    notes += [
+    notes += dict.fromkeys(
         f"This is a known deviation: {printable(each.reason)}"
-        for each in settings.known
+        for each in settings.deviations
         if each.check in list(result.failed)[:1] and holds(each.when, judgements[0].facts)
-    ]
+    )
     result.diagnose(runner)
     runner.adapter.close()  # Its copy of the data makes room for the next target's.
     return result

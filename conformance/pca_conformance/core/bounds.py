@@ -37,7 +37,10 @@ class Bounds:
     dh = dx + eps g |H - mean|       a score of the unseen rows H
     """
 
-    def __init__(self, truth: Truth, eps: float, accuracy: float = 0.0) -> None:
+    def __init__(
+        self, truth: Truth, eps: float, accuracy: float = 0.0, further: float = 0.0
+    ) -> None:
+        """`further` is an error of the covariance that a known deviation adds."""
         self.truth, self.eps = truth, eps
         growth = math.sqrt(max(truth.n, truth.p)) + truth.n / 200
 
@@ -47,7 +50,7 @@ class Bounds:
 
         self.rounding = rounding_of(1.0, 1.0)
         self.dx = rounding_of(truth.spread + truth.distance, truth.spread)
-        self.dl: float = truth.spread * self.dx + self.dx**2
+        self.dl: float = truth.spread * self.dx + self.dx**2 + further
         self.dv = self.rounding * math.sqrt(truth.p) + MRRR_LOSS * eps
         self.dc: float = self.dl + truth.largest * self.dv
         # A declared accuracy a is reached at the threshold: variances to a l1, residuals to

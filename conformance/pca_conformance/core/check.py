@@ -59,6 +59,12 @@ class Check:
     own_data: bool = False
     """Whether it is made only on the user's own data, where no known deviation excuses it."""
 
+    def measured(self, trial: Trial) -> Measure | None:
+        """Of a check of one run; None where it does not apply."""
+        if not self.needs <= trial.answer.keys() or (self.numerical and not trial.resolved):
+            return None
+        return None if self.own_data and not trial.problem.own else self.measure(trial)
+
     @property
     def statement(self) -> str:
         return (self.measure.__doc__ or "").split("\n")[0]

@@ -64,11 +64,18 @@ class Compared(Struct, kw_only=True):
     total_variance: float
     sides: list[Side]
     differences: list[Difference]
+    fail_on: list[str] = []
+
+    @property
+    def unwanted(self) -> list[str]:
+        """The classes of `fail_on` in which results differ."""
+        found = {each.kind for each in self.differences if each.differs}
+        return [kind for kind in self.fail_on if kind in found]
 
     @property
     def ok(self) -> bool:
-        """Whether nothing is a fault."""
-        return not any(side.fault for side in self.sides)
+        """Whether nothing is a fault or an unwanted difference."""
+        return not self.unwanted and not any(side.fault for side in self.sides)
 
     def __bool__(self) -> bool:
         return self.ok

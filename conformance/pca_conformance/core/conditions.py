@@ -18,6 +18,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     ">": operator.gt,
 }
+_GRADUAL = ("offset", "scale", "smallest", "condition")
 _CLAUSE = re.compile(rf"(not\s+)?(\w+)(?:\s*({'|'.join(OPERATORS)})\s*['\"]?([\w.+-]+)['\"]?)?")
 
 
@@ -66,3 +67,14 @@ def _clause(text: str) -> Clause:
         form = fact if fact in flags() else f"{fact} == WORD" if fact in WORDS else f"{fact} > 10"
         raise ValueError(f"cannot read '{text}'; write it like '{form}'")
     raise ValueError(f"unknown fact '{fact}'. {suggestion(fact, facts)}")
+
+
+def loosened(condition: str) -> str:
+    """A fault that sets in gradually shows a little earlier on other data, or with another BLAS."""
+    clauses = [
+        clause._replace(value=float(clause.value) * (0.1 if clause.operator == ">" else 10))
+        if clause.fact in _GRADUAL
+        else clause
+        for clause in parse(condition)
+    ]
+    return " and ".join(map(str, clauses)) or ALWAYS

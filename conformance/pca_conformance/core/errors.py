@@ -14,3 +14,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     names = sorted(known)
     nearest = difflib.get_close_matches(word, names, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def require_known(what: str, words: Iterable[str], known: Iterable[str]) -> None:
+    known = set(known)
+    for word in words:
+        if word not in known:
+            raise ValueError(f"unknown {what} '{word}'. {suggestion(word, known)}")

@@ -17,12 +17,20 @@ class Measure(NamedTuple):
     subject: str = ""
     got: Any = None
     expected: Any = None
+    raised: bool = False
+    """Whether the target raised, hung or died, as `subject` tells."""
 
     @property
     def ratio(self) -> float:
         """error / bound, and infinite for NaN, so that NaN never passes."""
         ratio = self.error / self.bound if self.bound > 0 else math.inf if self.error else 0.0
         return math.inf if math.isnan(ratio) else float(ratio)
+
+    @property
+    def relative_error(self) -> float:
+        """error / size, and infinite for NaN or for a failure that has no size."""
+        relative = self.error / self.size if 0 < self.size < math.inf else math.inf
+        return math.inf if math.isnan(relative) else float(relative)
 
     @property
     def failed(self) -> bool:
@@ -44,6 +52,10 @@ HOLDS = Measure(0.0, 1.0)
 def violated(sentence: str) -> Measure:
     """For a property that has no degrees."""
     return Measure(math.inf, 1.0, subject=sentence)
+
+
+def raised(message: str) -> Measure:
+    return Measure(math.inf, 1.0, subject=message, raised=True)
 
 
 def entries(subject: str, got: Any, expected: Any, bound: float | Array, size: float) -> Measure:

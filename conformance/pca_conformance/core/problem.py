@@ -1,7 +1,8 @@
 """What goes to an implementation, and what comes back."""
 
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -62,6 +63,23 @@ class Problem:
         fields = vars(self) | changes
         fields["options"] = {**fields["options"], **options}
         return Problem(**fields)
+
+    @property
+    def key(self) -> str:
+        """Names a planned problem in a baseline, on any machine and in later releases."""
+        # A fraction may have been computed, and so is rounded.
+        options = {
+            name: f"{value:.7g}" if isinstance(value, float) else value
+            for name, value in sorted(self.options.items())
+            if value not in (None, False)
+        }
+        matrix = (
+            astuple(self.recipe)
+            if self.recipe
+            else (self.origin, self.X.shape, f"{self.X[0, 0]:.7g}")
+        )
+        identity = (matrix, options, self.relation, self.scenario, sorted(self.calls), self.seed)
+        return hashlib.blake2s(str(identity).encode(), digest_size=5).hexdigest()
 
     def draw(self, count: int) -> int:
         """A random number below `count`, such as a column's."""

@@ -52,6 +52,9 @@ class Example(Struct):
     subject: str
     got: str
     expected: str
+    call: str = ""
+    """The user's own call, whose last line gives `got` or raises."""
+    language: Literal["python", "octave"] = "python"
 
 
 class Finding(Struct):
@@ -67,6 +70,10 @@ class Finding(Struct):
     example: Example | None
     counterexample: str | None = None
     replay: str | None = None
+    ordinary: bool = False
+    """Whether it shows on ordinary data, and not only at the edges."""
+    regression: bool = False
+    """Whether it is a loss since adoption, which need not be a fault."""
 
 
 class KnownResult(Struct):
@@ -135,6 +142,11 @@ class Results(Struct, kw_only=True):
     """The file that ran."""
     grade: Literal["data", "covariance"] | None = None
     data: list[DataResult] = []
+    reading: str = ""
+    """How the target was read, where that was not configured."""
+    improvements: list[str] = []
+    accept: str = ""
+    """For a configured target, the command that records a change."""
 
     @property
     def ok(self) -> bool:

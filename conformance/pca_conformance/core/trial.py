@@ -24,10 +24,11 @@ class Trial:
         truth: Truth,
         conventions: Conventions,
         expected_outputs: frozenset[str] = frozenset(),
+        further_error: float = 0.0,
     ) -> None:
         self.problem, self.observation, self.truth = problem, observation, truth
         self.conventions, self.expected_outputs = conventions, expected_outputs
-        self.bounds = Bounds(truth, self._eps(), conventions.accuracy)
+        self.bounds = Bounds(truth, self._eps(), conventions.accuracy, further_error)
         with np.errstate(all="ignore"):
             answer = canonical(observation.outputs, Context(problem, truth, conventions))
         self.k = component_count(answer) or 0
@@ -55,6 +56,11 @@ class Trial:
         problem = self.problem.changed(**options) if options else self.problem
         truth = truth_of(problem, conventions, self.truth)
         return Trial(problem, self.observation, truth, conventions, self.expected_outputs)
+
+    def widened(self, error: float) -> "Trial":
+        """With bounds that allow for this further error of the covariance."""
+        given = (self.problem, self.observation, self.truth, self.conventions)
+        return Trial(*given, self.expected_outputs, error)
 
     @property
     def own_variances(self) -> Array:

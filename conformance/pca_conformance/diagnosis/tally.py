@@ -4,20 +4,35 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.facts import Facts
 from pca_conformance.core.grades import Grade, grade_of
+from pca_conformance.core.measure import Measure
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.report import DataResult, Example, Point
 from pca_conformance.diagnosis.causes import fitting_causes
 from pca_conformance.diagnosis.examples import example_of
+from pca_conformance.features.conventions.signs import RULES, signs_under
 from pca_conformance.run.judge import Judgement
 from pca_conformance.run.own_data import own_result
-from pca_conformance.targets.settings import Deviation
+from pca_conformance.targets.baseline import Ratios
+from pca_conformance.targets.deviations import Deviation
 
 SAMPLE = 2000
 """Diagnosis sees this many problems, and this many failures of each check."""
+_MOST_RECORDED = 8000
 _PLOTTED = ("variance.values", "variance.ratio", "components.residual", "scores.covariance")
+_WRONG_VARIANCES = frozenset(
+    {
+        "variance.values",
+        "variance.singular",
+        "variance.ratio",
+        "components.residual",
+        "scores.covariance",
+    }
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +43,8 @@ class Failure:
     symptoms: tuple[str, ...]
     ratios: dict[str, float]
     """Of the checks that are reported as failed."""
+    measures: dict[str, Measure]
+    """Of all symptoms, without their arrays."""
     causes: frozenset[str]
     error: str
     """The start of the error that was raised, if any, without its numbers."""
@@ -37,6 +54,10 @@ class Failure:
 
 @dataclass
 class Tally:
+    recording: bool = False
+    """Whether to keep each ratio, for a baseline."""
+    surveying: bool = False
+    """Whether to count how the signs fall under each rule."""
     problems: int = 0
     decided: Counter[str] = field(default_factory=Counter)
     undecided: Counter[str] = field(default_factory=Counter)
@@ -58,6 +79,17 @@ class Tally:
     """Problems of at least three components."""
     own: dict[int, DataResult] = field(default_factory=dict)
     """The runs on the user's own data, by their place in the plan."""
+    interrupted: bool = False
+    """Whether the target hung or died."""
+    ratios: Ratios = field(default_factory=dict)
+    facts: dict[str, Facts] = field(default_factory=dict)
+    sources: dict[str, Problem] = field(default_factory=dict)
+    signs: Counter[tuple[str, int]] = field(default_factory=Counter)
+    """By rule, the components that obey it (1) and those that do not (-1)."""
+
+    @property
+    def grade(self) -> Grade | None:
+        return "covariance" if self.grades["covariance"] else "data" if self.grades else None
 
     def add(self, judged: Judgement) -> None:
         self.problems += 1
@@ -74,10 +106,17 @@ class Tally:
             else:
                 self.undecided[id] += 1
         self.decided.update(passed)
+        if self.recording and not judged.source.own and len(self.ratios) < _MOST_RECORDED:
+            self._record(judged)
+        if self.surveying and judged.trial.resolved and judged.trial.k:
+            with np.errstate(all="ignore"):
+                self.signs.update(
+                    (rule, int(s)) for rule in RULES for s in signs_under(rule, judged.trial)
+                )
         self.substantial += min(judged.trial.truth.n - 1, judged.trial.truth.p) >= 3
         if judged.source.own:
             self.own[judged.index] = own_result(judged)
-        elif not (judged.symptoms or judged.known) and (grade := grade_of(judged.trial)):
+        elif _WRONG_VARIANCES.isdisjoint(_failed(judged)) and (grade := grade_of(judged.trial)):
             self.grades[grade] += 1
         for each, ratio in judged.known.items():
             self.hits[each] += 1
@@ -95,6 +134,10 @@ class Tally:
         self.abandoned += other.abandoned
         self.substantial += other.substantial
         self.own |= other.own
+        self.interrupted |= other.interrupted
+        self.ratios |= other.ratios
+        self.facts |= other.facts
+        self.sources |= other.sources
         self.grades.update(other.grades)
         for name in ("decided", "undecided", "failed", "known", "hits", "exercised", "limited"):
             getattr(self, name).update(getattr(other, name))
@@ -104,6 +147,13 @@ class Tally:
         self.failures = sorted(self.failures + other.failures, key=lambda failure: failure.index)
         self.passes += other.passes
         self.points = (self.points + other.points)[:SAMPLE]
+
+    def _record(self, judged: Judgement) -> None:
+        key = judged.source.key
+        ratios = {id: found.ratio for id, found in judged.measures.items() if found.decided}
+        self.ratios.setdefault(key, {}).update(ratios)
+        self.facts.setdefault(key, judged.facts)
+        self.sources[key] = judged.source
 
     def _plot(self, judged: Judgement) -> None:
         id = next((id for id in _PLOTTED if id in judged.measures), None)
@@ -119,6 +169,15 @@ def _failure(judged: Judgement) -> Failure:
     fatal = example_of(judged, next(iter(ratios))) if judged.trial.observation.fatal else None
     first = judged.measures[next(iter(ratios))]
     error = re.sub(r"\d", "", first.subject)[:40] if "run.completes" in judged.symptoms else ""
+    found = judged.inner | {id: judged.measures[id] for id in ratios}
+    measures = {
+        id: each if each.got is None else each._replace(got=(), expected=())
+        for id, each in found.items()
+    }
     symptoms = tuple(judged.symptoms)
     source, facts = judged.source, judged.facts
-    return Failure(judged.index, source, facts, symptoms, ratios, causes, error, fatal)
+    return Failure(judged.index, source, facts, symptoms, ratios, measures, causes, error, fatal)
+
+
+def _failed(judged: Judgement) -> list[str]:
+    return [*judged.symptoms, *(each.check for each in judged.known)]

@@ -2,8 +2,6 @@
 
 import platform
 import sys
-from collections.abc import Generator
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +10,6 @@ from pca_conformance import __version__
 from pca_conformance.checks import CHECKS, Check
 from pca_conformance.core.conditions import ALWAYS
 from pca_conformance.core.errors import CannotRun
-from pca_conformance.core.grades import Grade
 from pca_conformance.core.report import (
     UNBOUNDED,
     CheckResult,
@@ -28,76 +25,48 @@ from pca_conformance.core.text import counted, printable
 from pca_conformance.diagnosis.tally import Tally
 from pca_conformance.features import OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
-from pca_conformance.run.judge import Judgement
 from pca_conformance.run.own_data import merged
 from pca_conformance.run.probe import CONTAINERS
 from pca_conformance.run.runner import Runner
-from pca_conformance.targets.settings import FEATURES, Deviation
+from pca_conformance.targets.settings import FEATURES
 from pca_conformance.worker.serving import blas_versions
 
-_ENOUGH_FOR_A_SHARE = 30
 _LEAST_SHARE_LEFT = 0.1
 _ANSWERING = ("run.completes", "output.present", "output.shapes")
 _SUBSTANCE = ("variance.", "components.residual", "scores.covariance", "whiten.identity")
 
 
-def known_results(
-    runner: Runner, tally: Tally, default_run: Generator[Judgement, None, None] | None
-) -> list[KnownResult]:
-    """A user's deviation is stale only if the default run does not show it either.
-
-    So neither a seed, the quick profile nor a shard can make one look stale.
-    `default_run` has not started yet, and is None if this run was it.
-    """
-    deviations = runner.settings.known
-    unseen = {each for each in deviations if not tally.hits[each] and not each.entry}
-    passing, interrupted = set(tally.exercised), bool(runner.fatal)
-    if unseen and default_run and not interrupted:
-        with closing(default_run):
-            for judged in default_run:
-                passing.update(judged.absent)
-                unseen -= judged.known.keys()
-                interrupted = bool(judged.symptoms and judged.trial.observation.fatal)
-                if interrupted or not unseen:
-                    break
-
-    def result(each: Deviation) -> KnownResult:
-        stale = each in unseen and each in passing and not interrupted
-        hits, passes = tally.hits[each], tally.exercised[each]
-        worst = finite(tally.worst_known[each]) if hits else None
-        reason = printable(each.reason)
-        known = KnownResult(
-            each.check, each.when, reason, each.entry, hits, passes, worst, "unseen"
-        )
-        if hits + passes >= _ENOUGH_FOR_A_SHARE and hits > each.share * (hits + passes):
-            known.state = "spread"
-        elif hits or stale:
-            known.state = "seen" if hits else "stale"
-        return known
-
-    return [result(each) for each in deviations]
+def lost(runner: Runner) -> list[str]:
+    """The expected features that are not offered."""
+    offered = runner.capabilities
+    # The library is not to blame where pandas or SciPy is missing, or a subclass is local.
+    untried = {*CONTAINERS, "pickle"} - {*offered.features, *offered.refusals}
+    expected = FEATURES & {*runner.settings.expects, *(runner.target.offers - untried)}
+    return sorted(expected - (offered.features - offered.refusals.keys()))
 
 
 def lost_features(runner: Runner) -> list[Finding]:
-    offered = runner.capabilities
-    # The library is not to blame where pandas or SciPy is missing, or a subclass is local.
-    triable = runner.target.offers - (
-        {*CONTAINERS, "pickle"} - {*offered.features, *offered.refusals}
-    )
-    expected = FEATURES & {*runner.settings.expects, *triable}
-    lost = sorted(expected - (offered.features - offered.refusals.keys()))
-    reasons = [f"{name} ({offered.refusals.get(name, 'not offered')})" for name in lost]
+    offered, names = runner.capabilities, lost(runner)
+    reasons = [f"{name} ({offered.refusals.get(name, 'not offered')})" for name in names]
     advice = (
         f"What is expected is no longer offered: {'; '.join(reasons)}. "
-        "If that is meant, list it under `without`, or take it out of `expects`."
+        "If that is meant, list it under `without`."
     )
-    return [Finding("output.present", [], None, advice, ALWAYS, 1, UNBOUNDED, None)] if lost else []
+    return (
+        [Finding("output.present", [], None, advice, ALWAYS, 1, UNBOUNDED, None, regression=True)]
+        if names
+        else []
+    )
 
 
 def check_results(
-    tally: Tally, offered: Capabilities, findings: list[Finding], known: list[KnownResult]
+    tally: Tally,
+    offered: Capabilities,
+    findings: list[Finding],
+    known: list[KnownResult],
+    stale_fails: bool,
 ) -> list[CheckResult]:
-    stale = {each.check for each in known if each.fails}
+    stale = {each.check for each in known if each.state == "spread" or (each.fails and stale_fails)}
     failed = stale | {finding.check for finding in findings}
     unanswered = next((id for id in _ANSWERING if tally.failed[id]), None)
     # What the target would offer if it did not raise.
@@ -131,10 +100,6 @@ def check_results(
 
 def data_results(tally: Tally) -> list[DataResult]:
     return merged([tally.own[index] for index in sorted(tally.own)])
-
-
-def grade_reached(tally: Tally) -> Grade | None:
-    return "covariance" if tally.grades["covariance"] else "data" if tally.grades else None
 
 
 def verdict_of(checks: list[CheckResult], tally: Tally, name: str) -> Verdict:

@@ -25,18 +25,26 @@ class Shard:
     timeout: float | None
     plan: Plan
     share: Share
+    recording: bool = False
+    surveying: bool = False
 
     def run(self, runner: Runner, advance: Callable[[int], object] = int) -> Tally:
         prepared = (runner.prepare(*each) for each in self.plan.problems(self.share))
         ahead = runner.while_loading(islice(prepared, _PREPARED_AHEAD))
-        tally, last = Tally(), None
+        tally, last = Tally(self.recording or self.surveying, self.surveying), None
         for judged in runner.judgements(chain(ahead, prepared)):
             tally.add(judged)
             advance(judged.index != last)
             last = judged.index
         tally.limited, tally.abandoned = runner.limited.copy(), runner.abandoned
+        tally.interrupted = bool(runner.fatal)
         tally.own |= runner.excluded
         return tally
+
+    def alone(self) -> Tally:
+        """With a target of its own."""
+        with Runner(self.target, self.timeout) as runner, threadpool_limits(1, "blas"):
+            return self.run(runner)
 
     def run_on_cores(self, runner: Runner, cores: int, advance: Callable[[int], object]) -> Tally:
         if cores == 1:
@@ -50,7 +58,7 @@ class Shard:
         )
         pool = ProcessPoolExecutor(len(others), initializer=_end_with, initargs=(os.getpid(),))
         try:
-            results = [pool.submit(_run_alone, each) for each in others]
+            results = [pool.submit(each.alone) for each in others]
             tally = own.run(runner, lambda done: advance(done * cores))
             for result in results:
                 tally.merge(result.result())
@@ -59,11 +67,6 @@ class Shard:
         finally:
             pool.shutdown(kill_workers=True)
         return tally
-
-
-def _run_alone(shard: Shard) -> Tally:
-    with Runner(shard.target, shard.timeout) as runner, threadpool_limits(1, "blas"):
-        return shard.run(runner)
 
 
 def _end_with(gate: int) -> None:

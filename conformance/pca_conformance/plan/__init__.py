@@ -12,6 +12,7 @@ Share = tuple[int, int]
 
 _CHUNK = 125
 _DRAWN_CHUNKS = {"quick": 0, "standard": 1, "thorough": 160}
+_ADOPTION_CHUNKS = 4
 
 
 class Plan:
@@ -26,6 +27,14 @@ class Plan:
         self.fixed: list[Callable[[], Problem]] = [partial(_same, problem) for problem in own]
         self.fixed += stored.builders(profile)
         self.fixed += [spec.build for spec in corners.specs(profile, seed)]
+
+    @classmethod
+    def for_adoption(cls) -> "Plan":
+        """The standard and the quick profile, and more drawn problems to stand for other seeds."""
+        plan = cls("standard", 0)
+        plan.fixed += cls("quick", 0).fixed
+        plan.chunks = _ADOPTION_CHUNKS
+        return plan
 
     def __len__(self) -> int:
         return len(self.fixed) + self.chunks * _CHUNK

@@ -18,6 +18,10 @@ def conclusion(comparison: Compared) -> str:
     wrong = [side.name for side in comparison.sides if side.fault]
     if wrong:
         return f"FAULT in {' and '.join(wrong)}."
+    if comparison.unwanted:
+        return (
+            f"FAILED: no result has a fault, but they differ in {', '.join(comparison.unwanted)}."
+        )
     if left := [f"of {side.name}, {each}" for side in comparison.sides for each in side.unjudged]:
         return f"NO FAULT in what was judged. Not judged: {'; '.join(left)}."
     return "NO FAULT: every result is right, and they differ only as listed."

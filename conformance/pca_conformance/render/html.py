@@ -1,12 +1,14 @@
 """A report or a comparison as one page that needs no network and no script."""
 
 import math
+from collections.abc import Sequence
 
 import jinja2
 
 from pca_conformance.core.comparison import Compared
 from pca_conformance.core.report import CheckResult, Results
 from pca_conformance.render import comparison, phrases, plots
+from pca_conformance.render.sections import sections
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("pca_conformance.render"),
@@ -18,19 +20,23 @@ _TEMPLATES = jinja2.Environment(
 _FULL_BAR_DIGITS = 4
 
 
-def render(result: Results | Compared) -> str:
-    if isinstance(result, Compared):
-        return _TEMPLATES.get_template("comparison.html").render(
-            comparison=result,
-            words=comparison,
-            plots=list(plots.comparison_plots(result)),
-            marks=plots.marks(result),
-        )
+def render(reports: Sequence[Results], errors: dict[str, str]) -> str:
     return _TEMPLATES.get_template("report.html").render(
-        report=result,
+        reports=reports,
+        errors=errors,
         words=phrases,
-        plots=list(plots.report_plots(result)),
-        bars={check.id: _bar(check, result.threshold) for check in result.checks},
+        sections=sections,
+        plots_of=plots.report_plots,
+        bar=_bar,
+    )
+
+
+def render_comparison(result: Compared) -> str:
+    return _TEMPLATES.get_template("comparison.html").render(
+        comparison=result,
+        words=comparison,
+        plots=list(plots.comparison_plots(result)),
+        marks=plots.marks(result),
     )
 
 

@@ -1,9 +1,11 @@
 """The report for a CI job's summary page."""
 
 import re
+from collections.abc import Sequence
 
 from pca_conformance.core.report import Results
 from pca_conformance.render import phrases
+from pca_conformance.render.sections import sections
 from pca_conformance.render.terminal import table
 
 
@@ -21,33 +23,44 @@ def _code(lines: list[str]) -> str:
     return "\n".join(f"    {line}" for line in lines)
 
 
-def render(report: Results) -> str:
-    blocks = [
-        f"## PCA conformance of {escaped(report.target)}",
-        f"**{escaped(phrases.conclusion(report))}**",
-        _bullets([phrases.heading(report), phrases.provenance(report), *report.notes]),
-    ]
-    for finding in report.findings:
-        blocks.append(f"### Failed: {escaped(phrases.finding_title(finding, report))}")
-        blocks += map(escaped, phrases.finding_sentences(finding, report))
-        blocks.append(_code(phrases.example_lines(finding.example)))
-        if finding.same_cause:
-            blocks.append(escaped(f"Same cause: {', '.join(finding.same_cause)}"))
-        if finding.replay:
-            blocks += ["To run it again:", _code(finding.replay.splitlines())]
-    known = [f"{reason} ({'; '.join(lines)})" for reason, lines in phrases.known_sentences(report)]
-    for title, sentences in (
-        (
-            "Deviations that are stale or have spread",
-            [phrases.stale_sentence(k) for k in report.known if k.fails],
-        ),
-        ("Your data", phrases.data_sentences(report)),
-        ("Known deviations", known),
-        ("Limits", phrases.limit_sentences(report)),
-        ("Skipped", phrases.skipped_sentences(report)),
-    ):
-        if sentences:
-            blocks += [f"### {title}", _bullets(sentences)]
-    blocks += ["### Checks", table(phrases.check_rows(report), 2, "pipe")]
+def render(reports: Sequence[Results], errors: dict[str, str]) -> str:
+    blocks = [block for report in reports for block in _blocks(report)]
+    for name, reason in errors.items():
+        blocks += [
+            f"## PCA conformance of {escaped(name)}",
+            f"**Could not run.** {escaped(reason)}",
+        ]
     # Blank lines set it apart in a job summary that others write to as well.
     return "\n" + "\n\n".join(filter(None, blocks)) + "\n\n"
+
+
+def _blocks(report: Results) -> list[str]:
+    blocks = [
+        f"## PCA conformance of {escaped(report.target)}",
+        _bullets(phrases.introduction(report)),
+    ]
+    for title, _, findings, sentences in sections(report, verbose=False):
+        blocks.append(f"### {title}")
+        for finding in findings:
+            blocks.append(
+                f"#### Failed: {escaped(phrases.finding_title(finding, report.problems))}"
+            )
+            blocks += map(escaped, phrases.finding_sentences(finding))
+            blocks.append(_code(phrases.example_lines(finding.example)))
+            blocks += map(escaped, phrases.same_cause(finding))
+            if finding.replay:
+                blocks += ["To run it again:", _code(finding.replay.splitlines())]
+        blocks.append(_bullets(sentences))
+    verdict, *rest = map(escaped, phrases.closing(report, verbose=True))
+    checks = [
+        table(phrases.check_rows(report), 2, "pipe"),
+        _bullets(phrases.skipped_sentences(report, True)),
+    ]
+    return [
+        *blocks,
+        f"**{verdict}**",
+        *rest,
+        "<details><summary>All checks</summary>",
+        *checks,
+        "</details>",
+    ]

@@ -1,7 +1,9 @@
 """The sentences that every format shares."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
+from pca_conformance.checks import CHECKS
 from pca_conformance.core.conditions import ALWAYS
 from pca_conformance.core.report import (
     UNBOUNDED,
@@ -11,7 +13,9 @@ from pca_conformance.core.report import (
     KnownResult,
     Results,
 )
-from pca_conformance.core.text import counted
+from pca_conformance.core.text import command_line, counted
+
+_LISTED = 4
 
 
 def number(value: float | None) -> str:
@@ -28,109 +32,158 @@ def headroom(check: CheckResult, threshold: float) -> str:
     return f"{min(threshold / ratio, 9999):,.0f}x" if ratio else "exact"
 
 
-def heading(report: Results) -> str:
+def introduction(report: Results) -> list[str]:
     shard = "" if report.shard == "1/1" else f", shard {report.shard}"
-    run = f"profile {report.profile}, seed {report.seed}{shard}"
-    return f"{report.target}: {counted(report.problems, 'problem')}, {run}, {report.seconds:.1f} s"
+    run = f"profile {report.profile}, seed {report.seed}{shard}, {report.seconds:.1f} s"
+    lines = [
+        f"{report.target}: {counted(report.problems, 'problem')}, {run}",
+        "; ".join(filter(None, [report.source, versions(report.target_versions)])),
+        report.reading,
+    ]
+    return [*filter(None, lines), *report.notes]
 
 
 def versions(named: dict[str, str]) -> str:
     return ", ".join(f"{name} {version}" for name, version in named.items())
 
 
+def tone(report: Results) -> str:
+    return {"conforming": "passed", "known deviations": "known", "failed": "failed"}[report.verdict]
+
+
 def conclusion(report: Results) -> str:
     statuses = Counter(check.status for check in report.checks)
-    counts = ", ".join(
-        f"{statuses[s]} {s}" for s in ("failed", "known", "passed", "skipped") if statuses[s]
+    faults = (
+        counted(len(report.findings), "finding")
+        if report.findings
+        else "the known deviations are out of date"
     )
     verdict = {
         "conforming": "CONFORMING",
         "known deviations": "NO NEW DEVIATION, but known ones remain",
-        "failed": "FAILED",
+        "failed": f"FAILED: {faults}",
     }[report.verdict]
     grade = f" {report.grade.capitalize()} grade." if report.grade else ""
     unjudged = [each.name for each in report.data if each.verdict == "not judged"]
     if limited := sum(each.problems for each in report.limits):
         unjudged.append(f"{counted(limited, 'problem')} beyond the limits")
     rest = f" Not judged: {', '.join(unjudged)}." if unjudged else ""
-    return f"{verdict}.{grade} Checks: {counts}.{rest}"
+    counts = f"{counted(statuses['passed'], 'check')} passed, {statuses['skipped']} do not apply"
+    return f"{verdict}.{grade} {counts}.{rest}"
+
+
+def closing(report: Results, verbose: bool) -> list[str]:
+    """The verdict, then the next step."""
+    hint = "." if verbose else " (--verbose lists all checks)."
+    step = _next_step(report)
+    return [conclusion(report).removesuffix(".") + hint, *([f"Next: {step}."] if step else [])]
+
+
+def _next_step(report: Results) -> str:
+    accept = f"`{report.accept or 'pca-conformance accept'}`"
+    if report.ok:
+        return f"record the improvement with {accept}" if report.improvements else ""
+    if not report.findings:
+        return f"bring them up to date, by hand or with {accept}"
+    if any(each.verdict == "wrong" for each in report.data):
+        return "follow the advice above before you rely on these results for your data"
+    if report.accept:
+        return f"mend the first finding; or, if the change is meant, run {accept}"
+    if any(each.ordinary for each in report.findings):
+        return "mend the first finding, and run this again"
+    adopt = command_line(["pca-conformance", "init", report.target, "--known"])
+    return f"mend these, or record them as known with `{adopt}`"
+
+
+def summary(reports: Sequence[Results], errors: dict[str, str]) -> str:
+    failed, total = sum(not each.ok for each in reports), len(reports) + len(errors)
+    if not failed and not errors:
+        return f"All {total} targets pass."
+    return (
+        f"FAILED: {failed} of {total} targets"
+        + f", and {len(errors)} could not run" * bool(errors)
+        + "."
+    )
 
 
 def data_sentences(report: Results) -> list[str]:
     return [f"{each.name}: {each.verdict.upper()}, {each.detail}." for each in report.data]
 
 
-def provenance(report: Results) -> str:
-    """The file that ran, and the versions around it."""
-    return "; ".join(filter(None, [report.source, versions(report.target_versions)]))
+def improvement_sentences(report: Results) -> list[str]:
+    text = "; ".join(report.improvements)
+    return [f"{text[0].upper()}{text[1:]}."] if text else []
 
 
 def size_of_error(ratio: float) -> str:
-    return f"worst error is {number(ratio)} x its bound   " if ratio < UNBOUNDED else ""
+    return f"worst error is {number(ratio)} x its bound" if ratio < UNBOUNDED else ""
 
 
-def finding_title(finding: Finding, report: Results) -> str:
-    share = f"{finding.problems:,} of {counted(report.problems, 'problem')}"
-    return f"{finding.check}   {size_of_error(finding.worst_ratio)}{share}"
+def finding_title(finding: Finding, problems: int) -> str:
+    share = f"{finding.problems:,} of {counted(problems, 'problem')}"
+    counted_on_problems = finding.example or finding.problems > 1
+    details = [share if counted_on_problems else "", size_of_error(finding.worst_ratio)]
+    return f"{finding.check}   {', '.join(filter(None, details))}".rstrip()
 
 
-def finding_sentences(finding: Finding, report: Results) -> list[str]:
+def finding_sentences(finding: Finding) -> list[str]:
+    check = CHECKS.get(finding.check)
+    required = [f"Required: {check.statement}"] if check and not finding.regression else []
     confined = [] if finding.condition == ALWAYS else [f"Fails only when {finding.condition}."]
-    return [f"Required: {report[finding.check].statement}", *confined, finding.advice]
+    return [*required, *confined, finding.advice]
+
+
+def same_cause(finding: Finding) -> list[str]:
+    shown, more = finding.same_cause[:_LISTED], len(finding.same_cause) - _LISTED
+    return [f"Same cause: {', '.join(shown)}" + f" and {more} more" * (more > 0)] if shown else []
 
 
 def example_lines(example: Example | None) -> list[str]:
-    """For a fixed-width font: code that builds the matrix, then what came out, as comments."""
+    """For a fixed-width font: code that builds the matrix and calls the target, then comments."""
     if not example:
         return []
-    lines = example.code.splitlines() or [f"# X: {example.origin}, {example.n} x {example.p}"]
-    lines.append(f"# With {example.options}: {example.subject}")
+    comment = "%" if example.language == "octave" else "#"
+    lines = example.code.splitlines() or [
+        f"{comment} X: {example.origin}, {example.n} x {example.p}"
+    ]
+    lines += example.call.splitlines()
+    lines.append(
+        f"{comment} {'' if example.call else f'With {example.options}: '}{example.subject}"
+    )
     if example.got:
-        lines += [f"#   got      {example.got}", f"#   expected {example.expected}"]
+        lines += [f"{comment}   got      {example.got}", f"{comment}   expected {example.expected}"]
     return lines
 
 
-def finding_lines(finding: Finding, report: Results) -> list[str]:
-    lines = finding_sentences(finding, report) + example_lines(finding.example)
-    if finding.same_cause:
-        lines.append(f"Same cause: {', '.join(finding.same_cause)}")
+def finding_lines(finding: Finding) -> list[str]:
+    lines = finding_sentences(finding) + example_lines(finding.example) + same_cause(finding)
     return lines + ([finding.replay] if finding.replay else [])
 
 
-def stale_sentence(known: KnownResult) -> str:
-    """Why a known deviation fails."""
-    if known.state == "spread":
-        return (
-            f"{known.check} now fails on {known.problems:,} of {known.problems + known.passes:,} "
-            f"problems where {known.when}, more than the share of this deviation: {known.reason}"
-        )
+def spread_sentence(known: KnownResult) -> str:
     return (
-        f"{known.check} no longer fails when {known.when}. "
-        f"Remove this known deviation from the configuration: {known.reason}"
+        f"{known.check} now fails on {known.problems:,} of {known.problems + known.passes:,} "
+        f"problems where {known.when}, more than the share of this deviation: {known.reason}"
     )
 
 
-def known_sentences(report: Results) -> list[tuple[str, list[str]]]:
-    """Each reason, with a line for each condition under which it excuses checks."""
-    grouped: dict[str, dict[str, list[KnownResult]]] = defaultdict(lambda: defaultdict(list))
+def known_sentences(report: Results, verbose: bool) -> list[str]:
+    """One for each reason that showed; if `verbose`, for all, with conditions and counts."""
+    grouped: dict[str, list[KnownResult]] = defaultdict(list)
     for each in report.known:
-        if not each.fails:
-            grouped[each.reason + (f" [{each.entry}]" if each.entry else "")][each.when].append(
-                each
-            )
+        if each.state == "seen" or (verbose and each.state == "unseen"):
+            grouped[each.reason + (f" [{each.entry}]" if each.entry else "")].append(each)
 
-    def lines(by_condition: dict[str, list[KnownResult]]) -> list[str]:
-        seen = {
-            when: [each for each in known if each.problems] for when, known in by_condition.items()
-        }
-        return [
-            f"{when if when == ALWAYS else f'when {when}'}: "
-            + ", ".join(f"{each.check} ({each.problems})" for each in known)
-            for when, known in seen.items()
-            if known
-        ] or ["not seen in this run"]
+    def details(known: list[KnownResult]) -> str:
+        by_condition = defaultdict(list)
+        for each in filter(lambda each: each.problems, known):
+            by_condition[each.when].append(f"{each.check} ({each.problems})")
+        seen = [f"When {when}: {', '.join(checks)}." for when, checks in by_condition.items()]
+        return " ".join(seen) or "Not seen in this run."
 
-    return [(reason, lines(by)) for reason, by in grouped.items()]
+    return [
+        f"{reason} {details(known)}" if verbose else reason for reason, known in grouped.items()
+    ]
 
 
 def limit_sentences(report: Results) -> list[str]:
@@ -143,16 +196,19 @@ def limit_sentences(report: Results) -> list[str]:
 def check_details(check: CheckResult, report: Results) -> str:
     """Why one check is not simply passed."""
     if check.blocked and report.findings:
-        return "\n".join([check.note, *finding_lines(report.findings[0], report)])
+        return "\n".join([check.note, *finding_lines(report.findings[0])])
     lines = [
-        "\n".join([finding_title(finding, report), *finding_lines(finding, report)])
+        "\n".join([finding_title(finding, report.problems), *finding_lines(finding)])
         for finding in report.findings
         if check.id in (finding.check, *finding.same_cause)
     ]
-    for each in report.known:
-        if each.check == check.id and each.state != "unseen":
-            seen = f"Known when {each.when}: {each.reason}"
-            lines.append(stale_sentence(each) if each.fails else seen)
+    for each in (each for each in report.known if each.check == check.id):
+        sentences = {
+            "seen": f"Known when {each.when}: {each.reason}",
+            "spread": spread_sentence(each),
+            "stale": f"This no longer shows. Remove it, or run `accept`: {each.reason}",
+        }
+        lines += [sentences[each.state]] if each.state in sentences else []
     return "\n".join(lines) or check.note
 
 
@@ -172,9 +228,11 @@ def check_rows(report: Results) -> list[dict[str, str]]:
     ]
 
 
-def skipped_sentences(report: Results) -> list[str]:
+def skipped_sentences(report: Results, verbose: bool) -> list[str]:
+    """Without `verbose`, only what the target half offers, since that can surprise."""
     by_reason = defaultdict(list)
     for check in report.checks:
-        if check.status == "skipped" or (check.status == "passed" and check.note):
+        in_part = check.note and check.decided and check.status in ("passed", "skipped")
+        if in_part or (verbose and check.status == "skipped"):
             by_reason[check.note].append(check.id)
     return [f"{', '.join(ids)}: {reason}" for reason, ids in by_reason.items()]

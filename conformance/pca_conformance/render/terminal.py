@@ -1,15 +1,18 @@
-"""The report for a terminal: the table first, so that the findings end up in view."""
+"""The report for a terminal: findings first, the verdict and the next step last."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tabulate import tabulate
+from termcolor import colored
 
 from pca_conformance.core.report import Finding, Results
 from pca_conformance.core.text import printable
 from pca_conformance.render import phrases
+from pca_conformance.render.sections import sections
 
 WIDTH = 100
+_COLOURS = {"failed": "red", "known": "yellow", "passed": "green"}
 
 
 def table(rows: list[dict[str, str]], text_columns: int = 1, style: str = "simple") -> str:
@@ -33,36 +36,50 @@ def wrapped(sentences: Iterable[str], indent: str = "  ") -> list[str]:
     ]
 
 
-def render(report: Results) -> str:
-    blocks = [
-        [phrases.heading(report), phrases.provenance(report), *report.notes],
-        [table(phrases.check_rows(report), 2)],
-        [f"A check fails where error / bound exceeds {report.threshold:g}."],
-    ]
-    for title, sentences in (
-        ("SKIPPED", phrases.skipped_sentences(report)),
-        ("LIMITS", phrases.limit_sentences(report)),
-    ):
-        if sentences:
-            blocks.append([title, *wrapped(sentences)])
-    for reason, lines in phrases.known_sentences(report):
-        blocks.append([*wrapped([f"KNOWN {reason}"], ""), *wrapped(lines)])
-    for each in report.known:
-        if each.fails:
-            blocks.append(wrapped([f"{each.state.upper()} {phrases.stale_sentence(each)}"], ""))
-    blocks += [finding_block(finding, report) for finding in report.findings]
-    if report.data:
-        blocks.append(["YOUR DATA", *wrapped(phrases.data_sentences(report))])
-    blocks.append([phrases.conclusion(report)])
+def _painted(text: str, tone: str, colour: bool) -> str:
+    """termcolor itself leaves text plain in a pipe, and under NO_COLOR."""
+    return colored(text, _COLOURS.get(tone), attrs=["bold"]) if colour else text
+
+
+def render(report: Results, verbose: bool = False, colour: bool = False) -> str:
+    blocks = [wrapped(phrases.introduction(report), "")]
+    for title, tone, findings, sentences in sections(report, verbose):
+        items = [finding_block(each, report.problems, colour) for each in findings]
+        first, *others = [*items, *filter(None, [wrapped(sentences)])]
+        blocks += [[_painted(title.upper(), tone, colour), *first], *others]
+    if verbose:
+        rule = f"A check fails where error / bound exceeds {report.threshold:g}."
+        blocks.append([table(phrases.check_rows(report), 2), rule])
+    verdict, *rest = wrapped(phrases.closing(report, verbose), "")
+    blocks.append([_painted(verdict, phrases.tone(report), colour), *rest])
     return "\n\n".join("\n".join(filter(None, block)) for block in blocks)
 
 
-def finding_block(finding: Finding, report: Results) -> list[str]:
-    same_cause = [f"Same cause: {', '.join(finding.same_cause)}"] if finding.same_cause else []
+def render_several(
+    reports: Sequence[Results], errors: dict[str, str], verbose: bool = False, colour: bool = False
+) -> str:
+    """A passing target gets only its line, unless `verbose`."""
+    shown = [
+        render(each, verbose, colour)
+        for each in reports
+        if verbose or not each.ok or each.improvements or each.data
+    ]
+    lines = [
+        _painted(f"{each.target}: {phrases.conclusion(each)}", phrases.tone(each), colour)
+        for each in reports
+    ]
+    lines += [
+        _painted(f"{name}: COULD NOT RUN. {errors[name]}", "failed", colour) for name in errors
+    ]
+    summary = "\n".join([*lines, phrases.summary(reports, errors)])
+    return f"\n\n{'=' * WIDTH}\n".join([*shown, summary])
+
+
+def finding_block(finding: Finding, problems: int, colour: bool = False) -> list[str]:
     return [
-        f"FAILED {phrases.finding_title(finding, report)}",
-        *wrapped(phrases.finding_sentences(finding, report)),
+        f"{_painted('FAILED', 'failed', colour)} {phrases.finding_title(finding, problems)}",
+        *wrapped(phrases.finding_sentences(finding)),
         *(f"    {line}" for line in phrases.example_lines(finding.example)),
-        *wrapped(same_cause),
-        f"  {printable(finding.replay)}" if finding.replay else "",
+        *wrapped(phrases.same_cause(finding)),
+        *([f"  {printable(finding.replay)}"] if finding.replay else []),
     ]

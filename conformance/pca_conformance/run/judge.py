@@ -11,7 +11,7 @@ from pca_conformance.core.measure import Measure, worse
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import VARIANTS
-from pca_conformance.targets.settings import Deviation
+from pca_conformance.targets.deviations import Deviation
 
 SINGLE_CHECKS = [check for check in CHECKS.values() if not check.follow_up]
 
@@ -29,6 +29,8 @@ class Judgement:
     """By check id; a check that does not apply is absent."""
     symptoms: list[str] = field(default_factory=list)
     """The checks that newly failed. Those that a follow-up failed come before its relation."""
+    inner: dict[str, Measure] = field(default_factory=dict)
+    """Of a follow-up, the single checks that it failed."""
     known: dict[Deviation, float] = field(default_factory=dict)
     """The deviations that showed, each with its ratio."""
     absent: list[Deviation] = field(default_factory=list)
@@ -36,16 +38,12 @@ class Judgement:
 
 
 def measure(check: Check, trial: Trial) -> Measure | None:
-    if not check.needs <= trial.answer.keys() or (check.numerical and not trial.resolved):
-        return None
-    if check.own_data and not trial.problem.own:
-        return None
-    return check.measure(trial)
+    return check.measured(trial)
 
 
 def measure_all(trial: Trial, checks: list[Check] = SINGLE_CHECKS) -> dict[str, Measure]:
     with np.errstate(all="ignore"):
-        return {check.id: found for check in checks if (found := measure(check, trial))}
+        return {check.id: found for check in checks if (found := check.measured(trial))}
 
 
 class Judge:
@@ -83,6 +81,7 @@ class Judge:
             judged.measures[relation.id] = found
         if _unexcused(judged, judged.measures, deviations):
             judged.symptoms = [*failed, relation.id]
+            judged.inner = {id: alone[id] for id in failed}
         return judged
 
     def _alone(self, relation: Check, second: Trial, failed: list[str]) -> dict[str, Measure]:
@@ -123,7 +122,7 @@ def _unexcused(
         if (found := measures.get(each.check)) and found.decided:
             if not found.failed:
                 judged.absent.append(each)
-            elif found.ratio <= each.ratio:
+            elif each.excuses(found, judged.trial):
                 judged.known[each] = found.ratio
     excused = {each.check for each in judged.known}
     return [id for id, found in measures.items() if found.failed and id not in excused]

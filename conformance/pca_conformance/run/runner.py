@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -83,6 +83,12 @@ class Runner:
         offered = self.capabilities.outputs
         return offered | {*self.settings.expects, *self.target.offers, *named}.intersection(OUTPUTS)
 
+    def amend(self, table: dict[str, Any]) -> None:
+        """Go on under further settings. The target is not probed again."""
+        versions = self.capabilities.versions
+        self.target = self.target.with_table(table).at_versions(versions)
+        self.settings = self.target.settings
+
     def while_loading(self, work: Iterator[T]) -> list[T]:
         """As many items as another thread can take while the target loads and is probed."""
         if self.target.live is not None:
@@ -112,7 +118,7 @@ class Runner:
     def judgements(self, prepared: Iterable[tuple[int, Problem, Truth]]) -> Iterator[Judgement]:
         features = self.capabilities.features
         checks = [each for each in SINGLE_CHECKS if not each.feature or each.feature in features]
-        judge = Judge(checks, self.settings.known)
+        judge = Judge(checks, self.settings.deviations)
         jobs: dict[Problem, Job] = {}
 
         def wanted(problem: Problem) -> bool:

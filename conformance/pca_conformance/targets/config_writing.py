@@ -1,7 +1,8 @@
-"""Add to a configuration file, keeping every setting and comment that it has."""
+"""Edit a target's table in a configuration file, keeping every other setting and comment."""
 
 import contextlib
 import tomllib
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,14 @@ from typing import Any
 import tomlkit
 from tomlkit import TOMLDocument
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.files import write_whole
 from pca_conformance.targets.config import OWN_FILE, PYPROJECT, TABLE, load_config
+
+Table = dict[str, Any]
+_LONGEST_LINE = 80
 
 
 def configuration_path(given: Path | None) -> Path:
@@ -21,8 +26,25 @@ def configuration_path(given: Path | None) -> Path:
     return (given or load_config().path or fresh).absolute()
 
 
-def add_to_target(path: Path, name: str, additions: dict[str, Any]) -> list[str]:
-    """Returns the keys that gained something. Only `known` and inline tables grow once there."""
+def add_to_target(path: Path, name: str, additions: Table) -> None:
+    """What the table says already stays. Only `known` and inline tables grow."""
+
+    def added(old: Any, key: str) -> Any:
+        if old is None:
+            return additions[key]
+        if isinstance(old, dict):
+            return additions[key] | old
+        return old + additions[key] if key == "known" else old
+
+    _edit(path, name, lambda table: {key: added(table.get(key), key) for key in additions})
+
+
+def set_in_target(path: Path, name: str, values: Table) -> None:
+    """An empty value removes its key."""
+    _edit(path, name, lambda table: values)
+
+
+def _edit(path: Path, name: str, values_for: Callable[[Table], Table]) -> None:
     text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
     expected = tomllib.loads(text)
     keys = [
@@ -31,46 +53,69 @@ def add_to_target(path: Path, name: str, additions: dict[str, Any]) -> list[str]
         name,
     ]
     table = reduce(lambda outer, key: outer.setdefault(key, {}), keys, expected)
-    new = {key: value for key in additions if (value := _missing(table, key, additions[key]))}
-    if not new:
-        return []
-    is_new_table = not table
-    for key, value in new.items():
-        old = table.get(key)
-        table[key] = (
-            value if old is None else old | value if isinstance(value, dict) else old + value
-        )
+    is_new_table, values = not table, values_for(table)
+    changes = {
+        key: value for key, value in values.items() if (value or None) != (table.get(key) or None)
+    }
+    if not changes:
+        return
+    for key, value in changes.items():
+        table.update({key: value}) if value else table.pop(key)
     try:
-        block = tomlkit.dumps(_with(tomlkit.document(), keys, new))
+        block = tomlkit.dumps(_with(tomlkit.document(), keys, changes))
     except TOMLKitError as error:
         raise CannotRun(f"TOML cannot hold these settings: {error}") from None
     # Some ways of writing TOML cannot be added to, so the result is read back before it is kept.
     with contextlib.suppress(TOMLKitError, ValueError):
         appended = f"{text}\n{block}" if text else block
-        edited = appended if is_new_table else tomlkit.dumps(_with(tomlkit.parse(text), keys, new))
+        edited = (
+            appended if is_new_table else tomlkit.dumps(_with(tomlkit.parse(text), keys, changes))
+        )
         if tomllib.loads(edited) == expected:
             write_whole(path, edited)
-            return list(new)
+            return
     print(block)
-    raise CannotRun(f"{path} is left as it was, since it cannot be added to safely. Add the above.")
+    raise CannotRun(f"{path} is left as it was, since it cannot be edited safely. Add the above.")
 
 
-def _missing(table: dict[str, Any], key: str, value: Any) -> Any:
-    if isinstance(value, dict):
-        return {each: value[each] for each in value if each not in table.get(key, {})}
-    return value if key not in table or key == "known" else None
-
-
-def _with(document: TOMLDocument, keys: list[str], new: dict[str, Any]) -> TOMLDocument:
+def _with(document: TOMLDocument, keys: list[str], changes: Table) -> TOMLDocument:
     table: Any = document
     for place, key in enumerate(keys, 1):
         table = table.setdefault(key, tomlkit.table(is_super_table=place < len(keys)))
-    for key, value in new.items():
-        if isinstance(value, dict):
-            table.setdefault(key, tomlkit.inline_table()).update(value)
-        elif isinstance(value, list):
-            is_long = len(value) > 6 or key == "known"
-            table.setdefault(key, tomlkit.array().multiline(is_long)).extend(value)
+    for key, value in changes.items():
+        if not value:
+            table.pop(key, None)
+        elif isinstance(value, dict):
+            inner = table.setdefault(key, tomlkit.inline_table())
+            inner.update({each: value[each] for each in value if inner.get(each) != value[each]})
+        elif key == "known" and not isinstance(table, InlineTable):
+            _set_entries(table, value)
         else:
-            table[key] = value
+            table[key] = _item(value)
     return document
+
+
+def _set_entries(table: Any, entries: list[Table]) -> None:
+    """Entries that stay keep their place, their form and their comments."""
+    known = table.get("known", ())
+    for place in reversed(range(len(known))):
+        if known[place].unwrap() not in entries:
+            del known[place]
+    if not known:
+        table.pop("known", None)
+        table["known"] = tomlkit.aot()
+    known = table["known"]
+    for entry in entries:
+        if entry not in known.unwrap():
+            known.append(
+                entry
+                if isinstance(known, tomlkit.items.Array)
+                else {key: _item(entry[key]) for key in entry}
+            )
+
+
+def _item(value: Any) -> Any:
+    item = tomlkit.item(value)
+    return (
+        item.multiline(len(item.as_string()) > _LONGEST_LINE) if isinstance(value, list) else item
+    )

@@ -35,7 +35,8 @@ class Target:
     layers: tuple[Raw, ...] = ()
     """The tables that describe it, the most general first."""
     offers: frozenset[str] = frozenset()
-    """What a built-in name's library has, and so must work wherever it can be tried."""
+    """What its library or its baseline has, and so must work wherever it can be tried."""
+    configured: bool = False
 
     def at_versions(self, versions: dict[str, str]) -> "Target":
         """With what a built-in name's tables say of these versions of its library."""
@@ -65,7 +66,8 @@ def _described(layers: Sequence[Raw], name: str) -> tuple[TargetSettings, frozen
     if raw.get("target", "").endswith(".m"):
         raw = _merged([{"conventions": MATLAB_CONVENTIONS}, raw])
     raw.pop("by_version", None)
-    offers = frozenset(raw.pop("offers", ())) - {*raw.pop("lacks", ()), *raw.get("without", ())}
+    offers = frozenset(raw.pop("offers", ())).difference(raw.pop("lacks", ()))
+    offers = offers.union(raw.pop("recorded", ())).difference(raw.get("without", ()))
     return validated(raw, TargetSettings, name), offers
 
 
@@ -96,7 +98,7 @@ def resolve(target: Any, config: Config, **overrides: Any) -> Target:
     given: Raw = {key: overrides[key] for key in ("params", "python") if key in overrides}
     folder = config.folder if configured else Path.cwd()
     timeout = config.settings.timeout
-    return Target(name, settings, folder, given, live, timeout, tuple(layers), offers)
+    return Target(name, settings, folder, given, live, timeout, tuple(layers), offers, configured)
 
 
 def table_for(name: str, config: Config) -> str | None:
@@ -144,7 +146,9 @@ def _layers(name: str, config: Config, unused: set[str], configured: bool) -> li
 
 def _base_layers(base: str, table: Raw, config: Config, unused: set[str]) -> list[Raw]:
     name = base if base in unused else _same_built_in(base, table.get("params", {}))
-    return _layers(name, config, unused - {base}, base in unused)
+    layers = _layers(name, config, unused - {base}, base in unused)
+    # A baseline holds one target's own errors.
+    return [{key: layer[key] for key in layer if key != "baseline"} for layer in layers]
 
 
 def _built_in_layers(name: str) -> list[Raw]:
@@ -176,6 +180,8 @@ def _anchored(raw: Raw, folder: Path) -> Raw:
             raw[key] = str(folder / os.path.expanduser(native(location)))
     if os.path.dirname(raw.get("python", "")):
         raw["python"] = str(folder / os.path.expanduser(native(raw["python"])))
+    if raw.get("baseline"):
+        raw["baseline"] = str(folder / native(raw["baseline"]))
     if "command" in raw:
         raw["command"] = [word.replace("{here}", str(folder)) for word in raw["command"]]
     return raw

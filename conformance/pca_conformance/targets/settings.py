@@ -1,8 +1,6 @@
 """What a configuration can say. docs/configuration.md explains each key."""
 
-import math
 import re
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 import msgspec
@@ -10,12 +8,12 @@ from msgspec import Meta, Struct
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.core import conditions
-from pca_conformance.core.errors import CannotRun, suggestion
+from pca_conformance.core.errors import CannotRun, require_known, suggestion
 from pca_conformance.features import OPTIONS, OUTPUTS, Conventions
+from pca_conformance.targets.deviations import Deviation, Reason
 
 T = TypeVar("T")
 Profile = Literal["quick", "standard", "thorough"]
-Reason = Annotated[str, Meta(pattern=r"\S")]
 FEATURES = frozenset(
     {"all", "float32", "integers"}
     | {check.feature for check in CHECKS.values() if check.feature}
@@ -29,33 +27,6 @@ OUTPUT_OF_METHOD = {
 }
 """For each method, the first output that it gives."""
 METHODS = ["fit", "fit_transform", "partial_fit", "set_params", *OUTPUT_OF_METHOD]
-
-
-def _require_known(what: str, words: Iterable[str], known: Iterable[str]) -> None:
-    known = set(known)
-    for word in words:
-        if word not in known:
-            raise ValueError(f"unknown {what} '{word}'. {suggestion(word, known)}")
-
-
-class Deviation(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    check: str
-    when: str
-    reason: Reason
-    ratio: Annotated[float, Meta(gt=0)] = math.inf
-    """The largest error / bound that it excuses."""
-    share: Annotated[float, Meta(gt=0, le=1)] = 1.0
-    """The largest share of the problems under its condition that may fail."""
-    entry: str = ""
-    """The catalogue entry that a built-in deviation comes from."""
-
-    def __post_init__(self) -> None:
-        _require_known("check", [self.check], CHECKS)
-        if CHECKS[self.check].own_data:
-            raise ValueError(
-                f"nothing excuses {self.check}: a wrong number on your data is a fault"
-            )
-        conditions.parse(self.when)
 
 
 class Limit(Struct, frozen=True, forbid_unknown_fields=True):
@@ -81,12 +52,18 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
     expects: list[str] = []
     without: list[str] = []
     limits: list[Limit] = []
+    baseline: str = ""
     known: list[Deviation] = []
 
+    @property
+    def deviations(self) -> list[Deviation]:
+        """The known deviations, one for each check."""
+        return [each for entry in self.known for each in entry.by_check()]
+
     def __post_init__(self) -> None:
-        _require_known("name", self.names, [*ATTRIBUTES, *METHODS, *OPTIONS])
-        _require_known("output", self.returns, [*ATTRIBUTES, "_"])
-        _require_known("output or feature", self.expects + self.without, [*OUTPUTS, *FEATURES])
+        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *OPTIONS])
+        require_known("output", self.returns, [*ATTRIBUTES, "_"])
+        require_known("output or feature", self.expects + self.without, [*OUTPUTS, *FEATURES])
 
 
 class Settings(Struct, forbid_unknown_fields=True):

@@ -32,6 +32,6 @@ def recorded_deviations(name: str) -> dict[str, Any]:
                 place = table
                 if versions := deviation.get("versions"):
                     place = table.setdefault("by_version", {}).setdefault(versions, {"known": []})
-                known = {"when": deviation["when"], "reason": entry["title"], "entry": entry["id"]}
-                place["known"] += [{"check": check, **known} for check in deviation["checks"]]
+                known = {key: deviation[key] for key in deviation.keys() - {"targets", "versions"}}
+                place["known"].append(known | {"reason": entry["title"], "entry": entry["id"]})
     return table
