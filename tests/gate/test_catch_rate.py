@@ -1,32 +1,50 @@
 """The gate against the zoo: every fault caught and rightly diagnosed, no sound PCA failed."""
 
+import random
+import zlib
 from functools import cache
+from itertools import takewhile
 
 import pytest
 
 from pca_conformance import check
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.canonical import truth_of
+from pca_conformance.diagnosis.tally import Tally
 from pca_conformance.features import Conventions
-from pca_conformance.plan import Plan
+from pca_conformance.gate import checking, shards
+from pca_conformance.plan import Plan, corners
 from pca_conformance.run.runner import Runner
 from pca_conformance.targets.config import Config
 from pca_conformance.targets.resolving import resolve
 from zoo import FAULTY, SOUND, declarations
 
-# A class's own `cause` must be named. These have a signature too, or one as part of their fault.
+SEEDS = 5
+# A run may stop at as many failures as a signature must fit, or at fewer if they are rare.
+ENOUGH_FAILURES, ENOUGH_PROBLEMS = 3, 60
+# By module of the zoo, the few standard problems to try first. Only the time depends on this.
+LIKELY = {
+    "faults_invalid": lambda problem: (problem.relation or "").startswith("invalid."),
+    "faults_state": lambda problem: (problem.relation or "").startswith("state."),
+    **dict.fromkeys(
+        ("faults_paths", "faults_batches", "faults_containers"),
+        lambda problem: (problem.relation or "").startswith("paths."),
+    ),
+    **dict.fromkeys(
+        ("faults_size", "faults_elongated", "faults_solvers"),
+        lambda problem: max(problem.X.shape) > 80,
+    ),
+}
+
+# These must be named, like a class's own `cause`: each has a signature as part of its fault.
 FAIR_CAUSES = {
     "BigEndianThroughFloat32": "float32-inside",
     "RawMomentsForLongFloat32": "covariance-before-centring",
     "Float32RowsRoundTheModel": "float32-inside",
-    "MillionEntriesInFloat32": "float32-inside",
     "CumulativeRatio": "cumulative",
-    "DdofMissesVariances": "divisor-n",
     "RawMomentsWhenVeryTall": "covariance-before-centring",
-    "NearlyDiagonalShortcut": "unconverged",
     "FrameScoresUncentred": "uncentred-scores",
     "RatioOfKept": "ratio-of-kept",
-    "SkipsSmallMean": "no-centring",
     "SortsValuesOnly": "ascending",
     "SparseFitUncentred": "no-centring",
     "SparseScoresUncentred": "uncentred-scores",
@@ -105,69 +123,118 @@ FAULT_FOR = {
 }
 
 
+def seed_of(name):
+    """By the name alone, so that a new class leaves the others on their seeds."""
+    return zlib.crc32(name.encode()) % SEEDS
+
+
+def with_truths(problems):
+    return {problem: truth_of(problem, Conventions()) for problem in problems}
+
+
 @cache
-def prepared(profile):
-    return {problem: truth_of(problem, Conventions()) for _, problem in Plan(profile, 0).problems()}
+def thorough_specs():
+    return list(corners.specs("thorough", 0))
 
 
-@pytest.fixture
-def built_once(monkeypatch):
-    """Every class of the zoo meets the same problems, so they and their truths are shared."""
+@cache
+def fixed_part():
+    return with_truths(build() for build in Plan("standard", 0).fixed)
 
-    def problems(plan, shard=None):
-        return enumerate(truths["standard" if plan.chunks else "quick"])
+
+@cache
+def truths(profile, seed):
+    """By problem, in the plan's order. The classes of one seed share them."""
+    plan, shared = Plan(profile, seed), {}
+    if profile == "standard":
+        plan.fixed, shared = [], fixed_part()
+    return shared | with_truths(problem for _, problem in plan.problems())
+
+
+def is_settled(tally):
+    """Caught, and like no signature. One failure that fits one keeps the run going to its end."""
+    failures = tally.failures
+    enough = 1 if tally.problems >= ENOUGH_PROBLEMS else ENOUGH_FAILURES
+    return len(failures) >= enough and not any(each.causes for each in failures)
+
+
+def judged(name, cls, profile, may_stop=False, only=None):
+    seed, tally = seed_of(name), Tally()
+    known = truths(profile, seed)
+    problems = list(enumerate(filter(only, known)))
+    if may_stop:
+        # The plan keeps like problems together; shuffled, its start is a sample of all of it.
+        random.Random(name).shuffle(problems)
+
+    class BuiltPlan(list):
+        def problems(self, share):
+            return takewhile(lambda _: not (may_stop and is_settled(tally)), self)
 
     def prepare(runner, index, problem):
-        truth = truths["standard"].get(problem) or truths["quick"].get(problem)
-        return index, problem, truth or truth_of(problem, Conventions())
+        return index, problem, known.get(problem) or truth_of(problem, Conventions())
 
-    truths = {profile: prepared(profile) for profile in ("quick", "standard")}
-    monkeypatch.setattr(Plan, "problems", problems)
-    monkeypatch.setattr(Runner, "prepare", prepare)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(checking, "Plan", lambda *_: BuiltPlan(problems))
+        patch.setattr(shards, "Tally", lambda: tally)
+        patch.setattr(Runner, "prepare", prepare)
+        options = {"counterexamples": False, "shrink": False, **declarations(name)}
+        return check(cls, profile=profile, seed=seed, **options)
 
 
-def judged(name, cls, profile):
-    return check(cls, profile=profile, counterexamples=False, shrink=False, **declarations(name))
+def causes_named(report):
+    return {finding.cause for finding in report.findings} - {None}
+
+
+def test_fixed_part_can_be_shared_between_seeds():
+    first, *others = (list(corners.specs("standard", seed)) for seed in range(SEEDS))
+    assert all(specs == first for specs in others)
+
+
+def test_fair_causes_are_of_faults_without_their_own():
+    assert FAIR_CAUSES.keys() <= {name for name in FAULTY if not hasattr(FAULTY[name], "cause")}
 
 
 @pytest.mark.parametrize("name", SOUND)
-def test_sound_implementation_conforms(name, built_once):
+def test_sound_implementation_conforms(name):
     report = judged(name, SOUND[name], "standard")
     assert report.verdict == "conforming", report
     assert report.problems >= 1000
 
 
 @pytest.mark.parametrize("name", FAULTY)
-def test_fault_is_caught_and_no_wrong_cause_is_named(name, built_once):
+def test_fault_is_caught_and_just_its_cause_is_named(name):
+    expected = {getattr(FAULTY[name], "cause", FAIR_CAUSES.get(name))} - {None}
+    likely = LIKELY.get(FAULTY[name].__module__.removeprefix("zoo."))
+    if likely and not expected:
+        report = judged(name, FAULTY[name], "standard", may_stop=True, only=likely)
+        # A part of the plan is too little to name a cause on, so then a whole profile decides.
+        if report.verdict == "failed" and not causes_named(report):
+            return
     # The quick profile first, to save time; the benchmark runs the standard one on all.
-    report = judged(name, FAULTY[name], "quick")
-    cause = getattr(FAULTY[name], "cause", None)
-    if report.ok or (cause and cause not in {finding.cause for finding in report.findings}):
-        report = judged(name, FAULTY[name], "standard")
+    for profile in ("quick", "standard"):
+        report = judged(name, FAULTY[name], profile, may_stop=not expected)
+        if not report.ok and expected <= causes_named(report):
+            break
     assert report.verdict == "failed"
-    named = {finding.cause for finding in report.findings} - {None}
-    assert named == {cause} if cause else named <= {FAIR_CAUSES.get(name)}, report
+    assert causes_named(report) == expected, report
 
 
 @pytest.mark.parametrize("id", [id for id in CHECKS if not CHECKS[id].own_data])
 def test_check_has_a_fault_that_fails_it(id):
     assert id in FAULT_FOR, "name a class of tests/zoo that fails this check in FAULT_FOR"
     name = FAULT_FOR[id]
-    follow_up = CHECKS[id].follow_up
-    plan = Plan("thorough" if follow_up else "standard", 0)
-    builders = [
-        b
-        for b in plan.fixed
-        if not follow_up or (getattr(b, "__self__", None) and b.__self__.relation == id)
-    ]
     with Runner(resolve(FAULTY[name], Config(), **declarations(name)), None) as runner:
-        verdicts = runner.judgements(runner.prepare(i, build()) for i, build in enumerate(builders))
-        assert any(id in verdict.symptoms for verdict in verdicts)
+        if CHECKS[id].follow_up:
+            specs = (spec for spec in thorough_specs() if spec.relation == id)
+            prepared = (runner.prepare(i, spec.build()) for i, spec in enumerate(specs))
+        else:
+            prepared = ((i, *each) for i, each in enumerate(fixed_part().items()))
+        assert any(id in verdict.symptoms for verdict in runner.judgements(prepared))
 
 
 @pytest.mark.parametrize("name", ["reference", "reference-eig", "reference-standardized"])
 def test_every_check_is_decided_on_the_reference(name):
-    report = check(name, counterexamples=False)
+    report = check(name, seed=seed_of(name), counterexamples=False)
     assert report.verdict == "conforming", report
     for result in report.checks:
         least = 4 if CHECKS[result.id].follow_up else 40
