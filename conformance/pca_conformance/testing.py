@@ -1,5 +1,7 @@
 """Assertions for your own tests, with the gate's bounds in place of a tolerance."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ from pca_conformance.core.trial import EPS32, EPS64, Trial
 from pca_conformance.core.truth import Truth
 from pca_conformance.diagnosis.examples import side_by_side
 from pca_conformance.features import Conventions
+from pca_conformance.plan import counterexamples
 from pca_conformance.plan.stored import matrix_problem
 from pca_conformance.run.judge import measure_all
 from pca_conformance.targets.config import Config
@@ -30,6 +33,7 @@ __all__ = [
     "assert_scores",
     "assert_variances",
     "assert_white",
+    "saved_matrices",
 ]
 
 
@@ -98,6 +102,14 @@ def assert_fitted(model: Any, X: ArrayLike, whiten: bool | None = None, **conven
     finally:
         adapter.close()
     _require_right(problem, seen, conventions)
+
+
+def saved_matrices(path: str | os.PathLike[str]) -> tuple[Array, Array]:
+    """The training rows and the unseen rows on which a counterexample failed."""
+    problem = counterexamples.load(Path(path))[1]
+    follow_up = CHECKS[problem.relation].follow_up if problem.relation else None
+    problem = follow_up.derive(problem) if follow_up else problem
+    return problem.X, problem.held_out
 
 
 def _problem(X: ArrayLike, whiten: bool = False) -> Problem:

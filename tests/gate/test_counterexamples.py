@@ -11,7 +11,7 @@ import pytest
 import pca_conformance
 from pca_cases.recipes import DTYPES, LAYOUTS, Recipe
 from pca_conformance.core.files import write_whole
-from pca_conformance.diagnosis.examples import matrix_code
+from pca_conformance.diagnosis.snippets import matrix_code
 from pca_conformance.plan import counterexamples
 from pca_conformance.plan.specs import ProblemSpec
 from pca_conformance.targets.config import Config

@@ -78,8 +78,10 @@ def test_style_is_judged(cls):
 
 def test_pipeline():
     steps = StandardScaler(with_std=False), decomposition.PCA(svd_solver="full")
-    report = check(make_pipeline(*steps))
+    report = check(make_pipeline(*steps), without=["mle"])
     assert report.verdict == "conforming", report
+    assert "count" in report.features
+    assert {"components", "variances"} <= set(report.outputs)
 
 
 def test_equal_infinities_agree():

@@ -1,7 +1,7 @@
 """An adapter runs problems on a target and returns plain arrays. It holds no mathematics."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 from pca_conformance.adapters.local import LocalAdapter
 from pca_conformance.adapters.protocol import Greeting
@@ -18,6 +18,9 @@ class Adapter(Protocol):
         self, problems: Iterable[Problem], wanted: Callable[[Problem], bool] = ...
     ) -> Iterator[tuple[Problem, Observation]]:
         """Answers, in order. `wanted` is asked again about waiting problems after a crash."""
+
+    def read_as(self, table: dict[str, Any]) -> None:
+        """From now on call the target as these keys of its table say."""
 
     def close(self) -> None: ...
 

@@ -3,11 +3,18 @@
 import platform
 import random
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
 from pca_conformance.adapters.memory import capped
-from pca_conformance.adapters.protocol import Greeting, all_options, observation, request_fields
+from pca_conformance.adapters.protocol import (
+    Greeting,
+    all_options,
+    observation,
+    reading_of,
+    request_fields,
+)
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.problem import Observation, Problem
 from pca_conformance.features import worker_tables
@@ -18,7 +25,8 @@ from pca_conformance.worker.recording import describe
 
 class LocalAdapter:
     def __init__(self, target: Target) -> None:
-        settings = target.settings
+        self.settings = settings = target.settings
+        self.read_as({})
         try:
             self.driver = PythonDriver(
                 target.live, settings.params, settings.names, worker_tables(), settings.convert
@@ -28,9 +36,20 @@ class LocalAdapter:
         # Each problem seeds the global generators, which belong to the caller.
         self.random_states = np.random.get_state(), random.getstate()
 
+    def read_as(self, table: dict[str, Any]) -> None:
+        self.reading = reading_of(self.settings, table)
+
     def greeting(self) -> Greeting:
         versions = self.driver.versions | {"python": platform.python_version()}
-        return Greeting(1, self.driver.features, versions, source=self.driver.source)
+        return Greeting(
+            1,
+            self.driver.features,
+            versions,
+            None,
+            self.driver.source,
+            self.driver.callings,
+            self.driver.converters,
+        )
 
     def run(
         self, problems: Iterable[Problem], wanted: Callable[[Problem], bool] = bool
@@ -38,7 +57,10 @@ class LocalAdapter:
         for problem in problems:
             with capped(problem):
                 (reply,) = self.driver.run(
-                    [request_fields(problem) | {"options": all_options(problem)}]
+                    [
+                        request_fields(problem)
+                        | {"options": all_options(problem), "reading": self.reading}
+                    ]
                 )
             yield problem, observation(reply)
 

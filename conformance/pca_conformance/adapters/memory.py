@@ -56,10 +56,13 @@ def capped(problem: Problem) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         if _CAN_CAP and _own_cap.acquire(blocking=False):
             stack.callback(_own_cap.release)
-            process = psutil.Process()
+            process = _process(os.getpid())
             stack.callback(process.rlimit, psutil.RLIMIT_DATA, process.rlimit(psutil.RLIMIT_DATA))
             _cap(process, _held(process) + _allowance(problem))
         yield
+
+
+_process = cache(psutil.Process)
 
 
 def _held(process: psutil.Process) -> int:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from pca_conformance.core.problem import Array, Observation, Problem
 from pca_conformance.core.text import printable
 from pca_conformance.features import OPTIONS
+from pca_conformance.targets.settings import TargetSettings
 from pca_conformance.worker.arrays import decode
 
 DType = Literal[
@@ -52,6 +53,9 @@ class Greeting(Struct):
     versions: dict[str, str] = {}
     error: str | None = None
     source: str = ""
+    # The gate's own workers say how their target might be called.
+    callings: list[dict[str, Any]] = []
+    converters: list[str] = []
 
 
 class _Request(Struct, kw_only=True):
@@ -87,6 +91,9 @@ class Reply(Struct, forbid_unknown_fields=True):
     altered_results: list[str] = []
     draws: list[float] = []
     refusals: list[str] = []
+    # The gate's own workers send these while a target is discovered.
+    features: list[str] = []
+    usage: dict[str, str] = {}
 
 
 def all_options(problem: Problem) -> dict[str, Any]:
@@ -97,6 +104,16 @@ def request_fields(problem: Problem) -> dict[str, Any]:
     """What a target is told of a problem, but for its options."""
     told = ("X", "held_out", "route", "scenario", "splits", "seed", "probing")
     return {name: getattr(problem, name) for name in told} | {"parts": problem.calls}
+
+
+def reading_of(settings: TargetSettings, table: dict[str, Any]) -> dict[str, Any]:
+    """How the gate's own workers are to call their target: as configured, and then as in `table`."""
+    return {
+        "names": settings.names | table.get("names", {}),
+        "arguments": table.get("arguments", settings.arguments),
+        "convert": table.get("convert", settings.convert),
+        "samples": table.get("conventions", {}).get("samples", settings.conventions.samples),
+    }
 
 
 def observation(reply: dict[str, Any]) -> Observation:
@@ -110,4 +127,9 @@ def observation(reply: dict[str, Any]) -> Observation:
         [printable(name) for name in reply.get("altered_results", [])],
         reply.get("draws", []),
         reply.get("refusals", []),
+        reply.get("features", []),
+        {
+            key: "\n".join(printable(line, 2000) for line in code.split("\n"))
+            for key, code in reply.get("usage", {}).items()
+        },
     )

@@ -6,6 +6,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -19,6 +20,7 @@ from pca_conformance.adapters.protocol import (
     Reply,
     all_options,
     observation,
+    reading_of,
     request_fields,
 )
 from pca_conformance.core.errors import CannotRun
@@ -47,11 +49,15 @@ class RemoteAdapter:
         self.child: Child | None = None
         self.greeted: Greeting | None = None
         self.next_id = 0
+        self.read_as({})
         try:
             self._start()
         except BaseException:
             self.close()
             raise
+
+    def read_as(self, table: dict[str, Any]) -> None:
+        self.reading = reading_of(self.target.settings, table)
 
     def greeting(self) -> Greeting:
         if self.greeted:
@@ -132,6 +138,7 @@ class RemoteAdapter:
         requests = [
             request_fields(problem)
             | all_options(problem)
+            | ({} if self.target.settings.command else {"reading": self.reading})
             | {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
             | {"id": id, "more": id < self.next_id - 1}
             for id, problem in enumerate(batch, first_id)

@@ -26,12 +26,16 @@ def count(trial: Trial) -> Measure | None:
         return None
     if (reported := trial.answer.get("component_count", k)) != k:
         return violated(f"the reported count is {reported:g}, but {k} components came back")
-    if asked is None:
+    if asked is None and trial.conventions.default_count == "all":
         allowed = {min(truth.n - 1, truth.p), truth.most, truth.p}
     elif isinstance(asked, int):
         allowed = {asked}
     else:
-        return HOLDS if k <= truth.most else violated(f"{k} components came back")
+        return (
+            HOLDS
+            if k <= (truth.most if asked else truth.p)
+            else violated(f"{k} components came back")
+        )
     dropped_null = trial.rank <= k < max(allowed)
     if k in allowed or (dropped_null and trial.conventions.null_components == "dropped"):
         return HOLDS

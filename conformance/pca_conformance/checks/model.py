@@ -115,7 +115,8 @@ def likelihood(trial: Trial) -> Measure | None:
     """score_samples is each row's Gaussian log density under the model, and score their mean.
 
     The density is -(q + log det M + p log 2 pi) / 2 with q = d' inv(M) d and d = h - mean. The
-    bound is (|d|^2 / m + p) (dl / m + dv) + |d| dh / m + eps g (|log det M| + 2 p).
+    bound is (|d|^2 / m + p) (dl / m + dv) + |d| dh / m + eps g (sum |log m_i| + 2 p), with the
+    eigenvalues m_i of M, the least of them m, and |d| taken over all unseen rows.
     """
     if (system := _eigensystem(trial)) is None:
         return None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pca_conformance.core.canonical import flat
 from pca_conformance.core.check import check
 from pca_conformance.core.measure import HOLDS, Measure, entries, violated, worst_of
 from pca_conformance.core.outputs import spectral
@@ -37,7 +38,7 @@ def values(trial: Trial) -> Measure:
     raw = trial.observation.outputs
     if found.failed or "deviations" not in raw or "variances" not in raw:
         return found
-    squares, variances = raw["deviations"].real.ravel() ** 2, raw["variances"].real.ravel()
+    squares, variances = flat(raw["deviations"].real) ** 2, flat(raw["variances"].real)
     shared, factor = (
         min(len(squares), len(variances)),
         variance_factor(trial.conventions, trial.truth.n),
@@ -45,7 +46,7 @@ def values(trial: Trial) -> Measure:
     both = entries(
         "deviations squared", squares[:shared], variances[:shared], factor * bound, factor * size
     )
-    return both if both.failed else found
+    return max(found, both, key=lambda each: each.ratio)
 
 
 @check(

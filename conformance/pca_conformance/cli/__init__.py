@@ -21,13 +21,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    lines: list[str] = []
     try:
         status: int = import_module(f"pca_conformance.cli.{options.command}").run(options)
         sys.stdout.flush()
         gc.freeze()  # Or the interpreter would search every object for cycles as it exits.
         return status
     except CannotRun as error:
-        message = str(error)
+        message, lines = error.message, error.lines
     except ModuleNotFoundError as error:
         library = (error.name or "").partition(".")[0]
         extra = (
@@ -50,4 +51,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.excepthook(type(error), error, error.__traceback__)
         message = "This is a fault in pca-conformance itself."
     print(f"pca-conformance: {printable(message, 1000)}", file=sys.stderr)
+    for line in lines:
+        print(f"    {printable(line)}", file=sys.stderr)
     return 2

@@ -28,7 +28,9 @@ def run(options: Namespace) -> int:
     ]
     offered = {*adoption.baseline.outputs, *adoption.baseline.features}
     changes: dict[str, Any] = {
-        "conventions": table.get("conventions", {}) | adoption.conventions,
+        **adoption.table,
+        "conventions": table.get("conventions", {}) | adoption.table["conventions"],
+        "limits": [*table.get("limits", []), *adoption.table.get("limits", [])],
         "expects": [each for each in table.get("expects", []) if each in offered],
         "without": [*table.get("without", []), *adoption.lost],
         "baseline": table.get("baseline") or new_baseline_path(name, config, config.folder),

@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
     if "python" in given:
         given["python"] = _relative(target.settings.python, path.parent)
     baseline = existing.get("baseline") or new_baseline_path(name, config, path.parent)
-    table |= given | {"returns": adoption.returns, "conventions": adoption.conventions}
+    table |= given | adoption.table
     add_to_target(path, name, table | {"baseline": baseline, "known": adoption.known})
     save_baseline(path.parent / baseline, adoption.baseline)
     describe(adoption)
@@ -63,7 +63,9 @@ def describe(adoption: Adoption) -> None:
     for finding in adoption.findings:
         print(*finding_block(finding, adoption.problems), "", sep="\n")
     baseline = adoption.baseline
-    conventions = ", ".join(f"{key} {value}" for key, value in adoption.conventions.items())
+    conventions = ", ".join(
+        f"{key} {value}" for key, value in adoption.table["conventions"].items()
+    )
     lines = [
         f"Conventions found: {conventions or 'none but those it had'}",
         f"Outputs: {', '.join(baseline.outputs)}",

@@ -9,7 +9,6 @@ from pca_conformance.core.errors import suggestion
 from pca_conformance.core.text import printable
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import OUTPUTS
-from pca_conformance.run.discovery import discover
 from pca_conformance.run.probe import EASY, EASY_COUNT
 from pca_conformance.run.runner import Runner
 from pca_conformance.targets.config import load_config
@@ -52,7 +51,8 @@ def _faults(runner: Runner, trial: Trial, failures: list[str]) -> list[str]:
         faults.append("Write each reply as one line of JSON with the request's id, then flush.")
     if not failures or seen.error:
         return faults
-    if changes := changes_between(trial.conventions, discover(runner).conventions):
+    runner.infer_conventions()
+    if changes := changes_between(trial.conventions, runner.settings.conventions):
         settings = ", ".join(f'{key} = "{value}"' for key, value in changes.items())
         faults.append(f"The answer fits these conventions better: {settings}. `init` writes them.")
     with np.errstate(all="ignore"):

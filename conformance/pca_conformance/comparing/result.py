@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-import numpy as np
-
+from pca_conformance.core.canonical import flat
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.facts import facts_of
 from pca_conformance.core.measure import Measure
@@ -54,10 +53,16 @@ class Result:
         given = {name: raw[name].real for name in raw.keys() & trial.answer.keys()}
         if "variances" in trial.answer and "variances" not in given:
             given["variances"] = raw["deviations"].real ** 2
+        if "components" in trial.answer and "components" not in given:
+            given["components"] = raw["loadings"].real
+        if (trial.conventions.samples == "columns") != (
+            trial.conventions.score_layout == "transposed"
+        ):
+            given |= {name: given[name].T for name in given.keys() & {"scores", "held_scores"}}
         if "held_scores" in given:
             given.setdefault("scores", given["held_scores"])
         return {
-            name: given[name] if name in ("components", "scores") else np.ravel(given[name])
+            name: given[name] if name in ("components", "scores") else flat(given[name])
             for name in ("components", "variances", "ratios", "scores")
             if name in given
         }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pca_conformance.comparing.result import Result
+from pca_conformance.core.canonical import flat, is_diagonal
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.problem import Array, Observation, Problem
 from pca_conformance.core.text import printable
@@ -16,7 +17,7 @@ from pca_conformance.core.truth import Truth
 from pca_conformance.features import OUTPUT_OF, Conventions
 from pca_conformance.run.inference import best_reading
 from pca_conformance.run.judge import measure_all
-from pca_conformance.run.recognition import flat, is_diagonal, output_of
+from pca_conformance.run.recognition import is_working, output_of
 
 _NO_PCA = {"mean", "component_count", "noise_variance"}
 _OUTPUT_OF = OUTPUT_OF | {"center": "mean"}
@@ -41,8 +42,8 @@ def saved_result(name: str, path: Path, problem: Problem, truth: Truth) -> Resul
     sample = dict(outputs)
     if {"components", "scores"} <= outputs.keys():
         sample["held_scores"] = sample.pop("scores")[: len(problem.held_out)]
-    read = best_reading(Trial(problem, Observation(sample), truth, conventions), may_whiten=True)
-    problem = read.problem.changed(n_components=read.k if 0 < read.k < truth.most else None)
+    read = best_reading(Trial(problem, Observation(sample), truth, conventions))
+    problem = read.asked.changed(n_components=read.k if 0 < read.k < truth.most else None)
     trial = Trial(problem, Observation(outputs), read.truth, read.conventions)
     used = ", ".join(key if key == output else f"{key} as {output}" for output, key in keys.items())
     unused = ", ".join(key for key in arrays if key not in keys.values())
@@ -67,7 +68,7 @@ def _keys(name: str, arrays: dict[str, Array], truth: Truth) -> dict[str, str]:
         if key not in roles:
             # Beside named results, a vector that resembles nothing is something else.
             role = output_of(value, truth, "variances" if named <= _NO_PCA else None)
-            if role and role not in named and not _is_working(value.real, truth):
+            if role and role not in named and not is_working(value.real, truth):
                 roles[key] = role
     keys: dict[str, str] = {}
     for key, role in roles.items():
@@ -86,26 +87,9 @@ def _keys(name: str, arrays: dict[str, Array], truth: Truth) -> dict[str, str]:
 
 
 def _may_be_result(value: Array, truth: Truth, read: Iterable[Array]) -> bool:
-    if value.size < 2 or (value.ndim == 2 and _is_working(value.real, truth)):
+    if value.size < 2 or (value.ndim == 2 and is_working(value.real, truth)):
         return False
     return not any(np.array_equal(flat(value), flat(each)) for each in read)
-
-
-def _is_working(value: Array, truth: Truth) -> bool:
-    """Whether it is what a saved workspace holds besides: the data, centred or not, or X'X."""
-    if value.shape == (truth.p, truth.p) and np.allclose(value, value.T, rtol=1e-6, atol=0):
-        products = truth.centred.T @ truth.centred
-        scales = np.sqrt(np.abs(np.diag(value) / np.diag(products)))
-        if _close(value, np.nan_to_num(products * np.outer(scales, scales))):
-            return True
-    return any(
-        each.shape == truth.X.shape and (_close(each, truth.X) or _close(each, truth.centred))
-        for each in (value, value.T)
-    )
-
-
-def _close(value: Array, like: Array) -> bool:
-    return bool(np.abs(value - like).max() <= 1e-6 * np.ptp(like))
 
 
 def _shaped(name: str, output: str, value: Array, truth: Truth) -> Array:

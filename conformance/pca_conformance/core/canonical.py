@@ -29,13 +29,21 @@ def canonical(outputs: Answer, context: Context) -> Answer:
         if implies := OUTPUTS[name].implies:
             other, convert = implies
             answer.setdefault(other, convert(answer.pop(name)))
+    for undo, value in _to_undo(context.conventions):
+        undo(answer, value, context)
     if into_analysed := context.truth.analysed.rows:
         for name in answer.keys() & scaled_as("row"):
             if answer[name].shape[-1:] == context.problem.X.shape[1:]:
                 answer[name] = into_analysed(answer[name])
-    for undo, value in _to_undo(context.conventions):
-        undo(answer, value, context)
     return answer
+
+
+@cache
+def implied_options(conventions: Conventions) -> dict[str, Any]:
+    tables = (
+        each.options.get(getattr(conventions, name), {}) for name, each in CONVENTIONS.items()
+    )
+    return {option: value for table in tables for option, value in table.items()}
 
 
 @cache
@@ -48,13 +56,27 @@ def _to_undo(conventions: Conventions) -> list[tuple[Callable[..., None], Any]]:
 
 
 def _tidy(name: str, value: Array) -> Array:
-    """MATLAB has no 1-D arrays, so a row or a column counts as a vector."""
+    """MATLAB has no 1-D arrays, so a row, a column or a diagonal counts as a vector."""
     value, axes = np.asarray(value.real, dtype=np.float64), len(OUTPUTS[name].axes)
     if axes == 0 and value.size == 1:
         return value.reshape(())
     if axes == 1 and value.ndim != 1 and value.size == max(value.shape, default=1):
         return value.ravel()
-    return value
+    return np.diag(value) if axes == 1 and value.ndim == 2 and _only_diagonal(value) else value
+
+
+def _only_diagonal(matrix: Array) -> bool:
+    return bool(np.count_nonzero(matrix) == np.count_nonzero(np.diag(matrix)))
+
+
+def is_diagonal(value: Array) -> bool:
+    """As D from [V, D] = eig(C). A diagonal of unit entries is a basis."""
+    is_matrix = value.ndim == 2 and min(value.shape) > 1
+    return is_matrix and _only_diagonal(value) and any(np.abs(np.diag(value)) != 1)
+
+
+def flat(value: Array) -> Array:
+    return np.diag(value) if is_diagonal(value) else value.ravel()
 
 
 def changed(conventions: Conventions, **values: Any) -> Conventions:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from pca_cases.recipes import Recipe
@@ -51,13 +52,18 @@ class FollowUp:
 class Check:
     id: str
     measure: Callable[..., Measure | None]
-    needs: frozenset[str]
+    outputs: tuple[str, ...]
+    """Those that it needs, the one that it judges first."""
     feature: str | None
     usual_causes: str
     numerical: bool
     follow_up: FollowUp | None = None
     own_data: bool = False
     """Whether it is made only on the user's own data, where no known deviation excuses it."""
+
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        return frozenset(self.outputs)
 
     def measured(self, trial: Trial) -> Measure | None:
         """Of a check of one run; None where it does not apply."""
@@ -88,7 +94,7 @@ def check(
     """Register a check of one run. It returns None where it does not apply."""
 
     def register(measure: Single) -> Single:
-        check = Check(id, measure, frozenset(needs), feature, causes, numerical, None, own_data)
+        check = Check(id, measure, needs, feature, causes, numerical, None, own_data)
         REGISTERED.append(check)
         return measure
 
@@ -102,7 +108,7 @@ def paired(
 
     def register(measure: Paired) -> Paired:
         valid = follow_up.valid
-        REGISTERED.append(Check(id, measure, frozenset(needs), feature, causes, valid, follow_up))
+        REGISTERED.append(Check(id, measure, needs, feature, causes, valid, follow_up))
         return measure
 
     return register

@@ -28,7 +28,7 @@ class Call(NamedTuple):
     argument: str | None
     """"X", "held_out", "first_held_out", the name of another output, or None."""
     groups: tuple[str, ...]
-    """It is made if a problem's `calls` has any of these."""
+    """It is made if a problem's `calls` has any of these: held, scores, row, model or score."""
     beside: str = ""
     """Another method, without which this one means something else."""
 
@@ -83,12 +83,16 @@ class Convention:
     undo: Callable[[Answer, Any, Context], None] | None = None
     """Brings an answer under another value to the first, in place."""
     step: int = 50
-    """Conventions are undone in ascending steps."""
+    """Conventions are undone in ascending steps: layout below 20, order at 30, the count at 40,
+    scales from 45 to 60, and centring at 70."""
     inferred_with: tuple[tuple[str, ...], ...] = ()
-    """For each attempt to infer it, the other conventions that are varied along; () for none."""
+    """For each attempt to infer it, the other conventions that are varied along with it.
+    So `((),)` infers it on its own, and `()` never."""
     advice: Mapping[str, Advice] = field(default_factory=dict)
     matlab: Any = None
     """The default for a .m file, if it differs."""
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By value, options that the target behaves as if it were always given."""
     type: Any = None
     """Its type, if it is not just one of `values`."""
 

@@ -2,7 +2,8 @@
 
 The statements are NumPy. Run in the order of their steps, they turn the first result's
 `components`, `variances`, `ratios` and `scores` into the second's, which go by `other_components`
-and so on. So each may assume that the earlier steps were run.
+and so on. They may use the data `X` and its number of rows `n`, and assume that the earlier steps
+were run. docs/features.md lists the classes in that order.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -6,6 +6,11 @@ from collections.abc import Iterable
 class CannotRun(Exception):
     """The request cannot be carried out; the message names the cause. Exit status 2."""
 
+    def __init__(self, message: str, lines: Iterable[str] = ()) -> None:
+        """`lines` are shown under the message as they are, such as settings to write."""
+        self.message, self.lines = message, list(lines)
+        super().__init__("\n".join([message, *self.lines]))
+
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about a mistyped word: the nearest known one, or else all of them."""

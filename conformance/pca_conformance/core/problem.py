@@ -34,7 +34,7 @@ class Problem:
     seed: int = 0
     """For random numbers only."""
     probing: str = ""
-    """The feature of which this problem asks whether it is offered."""
+    """The feature of which this problem asks whether it is offered; or "survey" or "usage"."""
     # The rest stays with the gate.
     origin: str = ""
     own: bool = False
@@ -109,6 +109,10 @@ class Observation:
     `random_state`, followed by what they would have been without it."""
     refusals: list[str] = field(default_factory=list)
     """Under a probed feature, the outputs (or "fit") that do not offer it, by no slip."""
+    features: list[str] = field(default_factory=list)
+    """In a survey, those that the target has when called in that way."""
+    usage: dict[str, str] = field(default_factory=dict)
+    """When asked for, the target's own calls as source code."""
     fatal: Literal["hung", "died"] | None = None
 
 

@@ -1,12 +1,11 @@
 """One problem with an implementation's answer, the truth and the bounds: all that a check sees."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from pca_conformance.core.bounds import Bounds
-from pca_conformance.core.canonical import canonical, truth_of
+from pca_conformance.core.canonical import canonical, implied_options, truth_of
 from pca_conformance.core.declarations import OUTPUTS, Context, Conventions
 from pca_conformance.core.determined import Determined
 from pca_conformance.core.outputs import component_count
@@ -26,6 +25,10 @@ class Trial:
         expected_outputs: frozenset[str] = frozenset(),
         further_error: float = 0.0,
     ) -> None:
+        self.asked = problem
+        """As the target got it. `problem` also has the options that its conventions imply."""
+        if implied := implied_options(conventions):
+            problem = problem.changed(**implied)
         self.problem, self.observation, self.truth = problem, observation, truth
         self.conventions, self.expected_outputs = conventions, expected_outputs
         self.bounds = Bounds(truth, self._eps(), conventions.accuracy, further_error)
@@ -51,15 +54,14 @@ class Trial:
     def __getitem__(self, output: str) -> Array:
         return self.answer[output]
 
-    def under(self, conventions: Conventions, **options: Any) -> "Trial":
-        """The same observation, read under other conventions and as if given other options."""
-        problem = self.problem.changed(**options) if options else self.problem
-        truth = truth_of(problem, conventions, self.truth)
-        return Trial(problem, self.observation, truth, conventions, self.expected_outputs)
+    def under(self, conventions: Conventions) -> "Trial":
+        """The same observation, read under other conventions."""
+        truth = truth_of(self.asked, conventions, self.truth)
+        return Trial(self.asked, self.observation, truth, conventions, self.expected_outputs)
 
     def widened(self, error: float) -> "Trial":
         """With bounds that allow for this further error of the covariance."""
-        given = (self.problem, self.observation, self.truth, self.conventions)
+        given = (self.asked, self.observation, self.truth, self.conventions)
         return Trial(*given, self.expected_outputs, error)
 
     @property

@@ -9,7 +9,7 @@ from pca_conformance.checks import CHECKS
 from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.trial import Trial
-from pca_conformance.diagnosis import evidence
+from pca_conformance.diagnosis import evidence, mistakes
 from pca_conformance.features import CONVENTIONS
 
 
@@ -25,6 +25,8 @@ class Cause:
     """A change to the problem after which the failure must be gone."""
     confirmed: Callable[[list[Facts]], bool] = bool
     """What the failures that it fits must show as a whole."""
+    last_resort: bool = False
+    """Whether it only describes a failure, and so yields to any cause that explains it."""
 
 
 def _checks(*prefixes: str) -> frozenset[str]:
@@ -38,6 +40,7 @@ _SPECTRUM = _checks(
     "data.",
 )
 _VALUES = frozenset(id for id, check in CHECKS.items() if check.numerical and not check.follow_up)
+_RAISING = frozenset({"run.completes"})
 _OF_CONVENTIONS = [
     Cause(
         advice.cause,
@@ -54,8 +57,132 @@ CAUSES = [
         "quadratic-memory",
         "memory grows with the square of the rows. Pass full_matrices=False to svd ('econ' in "
         "MATLAB), and form no n x n matrix of tall data.",
-        frozenset({"run.completes"}),
-        evidence.out_of_memory,
+        _RAISING,
+        mistakes.raises(
+            "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate|allocation failed",
+            # The data is small itself, but its n x n matrix would take half a gigabyte.
+            lambda trial: trial.truth.n > max(8000, 20 * trial.truth.p),
+        ),
+    ),
+    Cause(
+        "one-column",
+        "np.cov returns a scalar for one variable. Wrap it in np.atleast_2d.",
+        _RAISING,
+        mistakes.raises(
+            "0-dimensional|0-d array|expected (square|2D)|two-dimensional",
+            lambda trial: trial.truth.p == 1,
+        ),
+    ),
+    Cause(
+        "integers-in-place",
+        "integers are centred in place (X -= mean). Write X = X - mean, which makes floats.",
+        _RAISING,
+        mistakes.raises(
+            "Cannot cast ufunc",
+            lambda trial: "i" in trial.problem.X.dtype.name + trial.problem.held_out.dtype.name,
+        ),
+    ),
+    Cause(
+        "in-place",
+        "the caller's array is centred or scaled in place (X -= mean). Write X = X - mean.",
+        _RAISING | {"input.unchanged"},
+        lambda trial, check: (
+            check == "input.unchanged" or mistakes.raises("read-only")(trial, check)
+        ),
+    ),
+    Cause(
+        "sorted-pairs",
+        "(eigenvalue, vector) pairs are sorted, so equal eigenvalues compare the vectors. Sort "
+        "with np.argsort of the eigenvalues.",
+        _RAISING,
+        mistakes.raises(
+            "truth value of an array",
+            lambda trial: trial.rank < trial.truth.p or evidence.has_tie(trial),
+        ),
+    ),
+    Cause(
+        "full-basis",
+        "svd returns all p directions of wide data, but only n singular values. Pass "
+        "full_matrices=False ('econ' in MATLAB).",
+        _checks("output.shapes"),
+        mistakes.full_basis,
+    ),
+    Cause(
+        "integer-scores",
+        "the scores are stored in an array of the input's integer type. Make it a float array.",
+        _checks(
+            "output.dtype", "scores.", "whiten.", "inverse.", "paths.one_row", "paths.fit_transform"
+        ),
+        mistakes.integer_scores,
+    ),
+    Cause(
+        "unsorted",
+        "the eigenpairs are not sorted; np.linalg.eig returns them in no order. Use eigh and "
+        "reverse its order, or sort with np.argsort before cutting to k.",
+        _SPECTRUM | _checks("variance.", "scores.held_out", "inverse."),
+        lambda trial, check: (
+            mistakes.unsorted(trial, check) and not evidence.reversed_order(trial, check)
+        ),
+    ),
+    Cause(
+        "general-eig",
+        "eig takes no account of symmetry, so equal or null variances get complex or skew vectors. "
+        "Use eigh, and reverse its order.",
+        _checks("output.dtype", "components.", "scores.", "whiten.", "inverse.", "model."),
+        mistakes.general_eig,
+    ),
+    Cause(
+        "rows-for-columns",
+        "rows of the eigenvector matrix are taken for the eigenvectors, which are its columns. "
+        "Take vectors[:, order].",
+        _VALUES,
+        lambda trial, check: (
+            mistakes.rows_for_columns(trial, check) and not evidence.swapped(trial, check)
+        ),
+    ),
+    Cause(
+        "null-component",
+        "on wide data X'u is divided by a singular value that is null or tiny, which blows up "
+        "rounding noise. Keep only components above the rank, or make them orthonormal with QR.",
+        _checks("components.", "scores.", "whiten.", "inverse.", "model.", "variance.divisor"),
+        mistakes.noise_as_component,
+    ),
+    Cause(
+        "unclipped",
+        "rounding leaves a null eigenvalue just below zero, and its root is NaN. Clip the "
+        "eigenvalues at zero.",
+        _checks("variance.nonnegative", "variance.values", "variance.order", "variance.singular"),
+        mistakes.unclipped,
+    ),
+    Cause(
+        "own-mean",
+        "transform centres rows by their own mean. Keep the training mean, and subtract that.",
+        _checks("scores.held_out", "paths.one_row", "inverse.projection"),
+        mistakes.centred_by_own_mean,
+    ),
+    Cause(
+        "mean-not-restored",
+        "the inverse does not add the training mean back. Add it after leaving the subspace.",
+        _checks("inverse."),
+        mistakes.mean_not_restored,
+    ),
+    Cause(
+        "count-ignored",
+        "the count is not used. Cut the components to it after sorting.",
+        _checks("choice.count"),
+        mistakes.count_ignored,
+    ),
+    Cause(
+        "fraction-of-deviations",
+        "the fraction is taken of the singular values. Take it of their squares.",
+        _checks("choice.fraction"),
+        mistakes.fraction_of_deviations,
+    ),
+    Cause(
+        "fraction-one-short",
+        "the component that reaches the fraction is left out. Keep one more.",
+        _checks("choice.fraction"),
+        mistakes.one_too_few,
     ),
     Cause(
         "transposed",
@@ -88,7 +215,10 @@ CAUSES = [
         "the data is not centred. Subtract the column means before the decomposition.",
         _VALUES,
         lambda trial, check: (
-            check in _SPECTRUM | {"mean.values"} and evidence.uncentred_fit(trial, check)
+            check in _SPECTRUM | {"mean.values"}
+            and (
+                evidence.uncentred_fit(trial, check) or mistakes.uncentred_directions(trial, check)
+            )
         ),
     ),
     Cause(
@@ -123,6 +253,15 @@ CAUSES = [
         lambda failures: any(float(each["offset"]) < 1e7 for each in failures),
     ),
     Cause(
+        "integer-arithmetic",
+        "integer input is summed, squared or centred in its own type. Convert it to float first.",
+        _VALUES | _RAISING | {"output.dtype"},
+        lambda trial, check: (
+            mistakes.is_integer(trial, check) and not mistakes.raises("Cannot cast")(trial, check)
+        ),
+        mistakes.as_floats,
+    ),
+    Cause(
         "absolute-epsilon",
         "an absolute epsilon or tolerance is compared with, or added to, a quantity in the "
         "data's units. Make it relative to the largest variance.",
@@ -138,7 +277,18 @@ CAUSES = [
         evidence.unconverged,
         confirmed=lambda failures: len(failures) > 1,
     ),
+    Cause(
+        "not-a-number",
+        "the answer holds NaN or infinity, from a division by zero, the root of a negative number "
+        "or a solver that broke down. Guard that step.",
+        _VALUES,
+        mistakes.not_a_number,
+        last_resort=True,
+    ),
 ]
+
+
+_LAST_RESORTS = {cause.id for cause in CAUSES if cause.last_resort}
 
 
 def fitting_causes(trial: Trial, symptoms: list[str]) -> frozenset[str]:
@@ -148,4 +298,5 @@ def fitting_causes(trial: Trial, symptoms: list[str]) -> frozenset[str]:
             first = next((id for id in symptoms if id in cause.symptoms), None)
             if first and cause.fits(trial, first):
                 found.add(cause.id)
-    return frozenset(found)
+    explaining = {cause.id for cause in CAUSES if not cause.last_resort and not cause.workaround}
+    return frozenset(found - _LAST_RESORTS if found & explaining else found)

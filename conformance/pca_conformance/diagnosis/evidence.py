@@ -1,6 +1,5 @@
 """The signatures that causes leave on a failed trial, and the changes that work around them."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,17 +11,13 @@ from pca_conformance.core.canonical import changed
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import EPS32, EPS64, Trial
 from pca_conformance.core.truth import Truth
-from pca_conformance.run.judge import measure
 from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
-_OUT_OF_MEMORY = re.compile(
-    "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate|allocation failed", re.I
-)
 
 
 def _passes(check: str, trial: Trial) -> bool:
-    found = measure(CHECKS[check], trial)
+    found = CHECKS[check].measured(trial)
     return bool(found and found.decided and not found.failed)
 
 
@@ -80,7 +75,7 @@ def uncentred_fit(trial: Trial, check: str) -> bool:
 
 
 def _error(trial: Trial, check: str) -> float:
-    found = measure(CHECKS[check], trial)
+    found = CHECKS[check].measured(trial)
     return found.ratio if found else 0.0
 
 
@@ -195,8 +190,5 @@ def unconverged(trial: Trial, check: str) -> bool:
     )
 
 
-def out_of_memory(trial: Trial, check: str) -> bool:
-    """On data that is small itself, but whose n x n matrix would take half a gigabyte."""
-    seen, truth = trial.observation, trial.truth
-    exhausted = _OUT_OF_MEMORY.search(" ".join([seen.error or "", *seen.errors.values()]))
-    return bool(exhausted) and truth.n > max(8000, 20 * truth.p)
+def has_tie(trial: Trial) -> bool:
+    return bool((-np.diff(trial.truth.variances) <= trial.bounds.tie).any())

@@ -1,76 +1,125 @@
-"""Show a failure: code that builds its matrix, and what came out."""
+"""Show a failure: its matrix, the user's own call, and what came out."""
 
-import dataclasses
 import math
+import re
 from typing import Any
 
 import numpy as np
 
-from pca_cases.recipes import Recipe
-from pca_conformance.core.facts import layout_of
-from pca_conformance.core.problem import Problem
+from pca_conformance.checks import CHECKS
+from pca_conformance.core.measure import Measure
 from pca_conformance.core.report import Example
 from pca_conformance.core.text import without_numbers
+from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis import snippets
+from pca_conformance.features.conventions.divisor import variance_factor
 from pca_conformance.run.judge import Judgement
+from pca_conformance.run.runner import Runner
 
-_LITERAL_CELLS = 66
 _SHOWN = 6
-_LAYOUT_CODE = {
-    "F": "X = np.asfortranarray(X)",
-    "strided": "X = np.repeat(X, 2, axis=1)[:, ::2]",
-    "F_strided": "X = np.asfortranarray(np.repeat(X, 2, axis=0))[::2]",
-    "reversed": "X = X[::-1].copy()[::-1]",
-    "readonly": "X.flags.writeable = False",
-}
+_MOST_UNSEEN_CELLS = 40
 
 
 def example_of(judged: Judgement, check: str) -> Example:
-    found, problem = judged.measures[check], judged.source
-    options = f"n_components={problem.n_components!r}" + (", whiten=True" if problem.whiten else "")
-    got, expected = ("", "") if found.got is None else side_by_side(found.got, found.expected)
+    """Of the run that failed, which for a relation is the follow-up."""
+    found, problem = judged.measures[check], judged.trial.asked
+    given = {"n_components": None, **problem.options}
+    options = ", ".join(
+        f"{key}={given[key]!r}" for key in given if key == "n_components" or given[key] is not False
+    )
+    got, expected = ("", "") if found.got is None else side_by_side(*_as_given(found, judged.trial))
     n, p = problem.X.shape
     if problem.own:
         # Variances sum up all rows; a mean, a score or an error's message can give one away.
         if found.subject not in ("variances", "ratios", "singular_values"):
             got = expected = ""
-        subject = without_numbers(found.subject) if check == "run.completes" else found.subject
+        subject = without_numbers(found.subject) if found.raised else found.subject
         return Example(problem.origin, n, p, "", options, subject, got, expected)
-    return Example(
-        problem.origin, n, p, matrix_code(problem), options, found.subject, got, expected
-    )
-
-
-def matrix_code(problem: Problem) -> str:
-    """Python that builds X bit for bit; empty for a large matrix that has no recipe."""
-    X, recipe = problem.X, problem.recipe
-    if recipe and recipe.dtype != X.dtype.name:
-        recipe = None
-    if X.size > _LITERAL_CELLS or (recipe and recipe.family != "integers" and X.size > 12):
-        return (
-            f"from pca_cases.recipes import Recipe\nX = {_call(recipe)}.build()" if recipe else ""
+    if problem.X is not judged.source.X:
+        problem = problem.changed(recipe=None)
+    if problem.route != "fit":
+        options += f", by the route {problem.route}" + f" ({problem.scenario})" * bool(
+            problem.scenario
         )
-    if recipe and recipe.family == "integers":
-        code = f"np.array({recipe.body().astype(int).tolist()}, float)"
-        if recipe.offset:
-            code = f"{code} + {recipe.offset:g}"
-        if recipe.scale != 1:
-            code = f"({code}) * {recipe.scale:g}"
-        if X.dtype != np.float64:
-            code = f"({code}).astype('{X.dtype}')"
-    else:
-        code = f"np.array({X.tolist()}, '{X.dtype}')"
-    layout = "reversed" if X.strides[0] < 0 else layout_of(X)
-    layout = "F_strided" if layout == "strided" and X.strides[0] < X.strides[1] else layout
-    return f"X = {code}" + (f"\n{_LAYOUT_CODE[layout]}" if layout != "C" else "")
+    code = snippets.matrix_code(problem)
+    return Example(problem.origin, n, p, code, options, found.subject, got, expected)
 
 
-def _call(recipe: Recipe) -> str:
-    given = [
-        f"{each.name}={value!r}"
-        for each in dataclasses.fields(recipe)
-        if (value := getattr(recipe, each.name)) != each.default
-    ]
-    return f"Recipe({', '.join(given)})"
+def with_call(
+    example: Example, judged: Judgement, check: str, runner: Runner, saved: str | None
+) -> Example:
+    """With the user's own call, so that pasting it shows the failure. `saved` is its file."""
+    problem, settings = judged.trial.asked, runner.settings
+    if problem.own or not runner.adapter.greeting().callings:
+        return example
+    ((_, seen),) = runner.adapter.run([problem.changed(probing="usage", route="fit")])
+    usage = seen.usage | {
+        name: seen.usage[str(at)]
+        for at, name in enumerate(settings.returns, 1)
+        if str(at) in seen.usage
+    }
+    output, across = _output_shown(judged, check), settings.conventions.samples == "columns"
+    if settings.target.endswith(".m"):
+        example.language, example.code = "octave", snippets.octave_matrix(problem.X)
+        example.call = snippets.call_code(problem, usage, output, lambda rows: rows + "'" * across)
+        return example
+    module, _, converter = settings.convert.rpartition(":")
+    if module.endswith(".py"):
+        return example
+    conversion = f"{module}.{converter}({{}})" if converter else "{}"
+    call = snippets.call_code(
+        problem, usage, output, lambda rows: conversion.format(rows + ".T" * across)
+    )
+    needs_unseen = bool(re.search(r"\bH\b", call))
+    if saved and (
+        not example.code or (needs_unseen and problem.held_out.size > _MOST_UNSEEN_CELLS)
+    ):
+        example.code = (
+            f"from pca_conformance.testing import saved_matrices\nX, H = saved_matrices({saved!r})"
+        )
+    elif needs_unseen:
+        is_short = problem.held_out.size <= 2 * _MOST_UNSEEN_CELLS
+        call = f"H = {snippets.literal(problem.held_out)}\n{call}" if is_short else ""
+    example.call = f"import {module}\n" * bool(converter and call) + call if example.code else ""
+    return example
+
+
+def _output_shown(judged: Judgement, check: str) -> str:
+    """The one that the failure names, or else the first that its check needs."""
+    first, seen = CHECKS[judged.symptoms[0] if judged.inner else check], judged.trial.observation
+    subject = judged.measures[check].subject
+    if first.id == "input.unchanged":
+        return "X"
+    if seen.error:
+        return ""
+    wanted = {
+        "round trip": "reconstruction",
+        "score": "mean_log_likelihood",
+        "round trip of one row": "row_reconstruction",
+    }
+    named = [wanted.get(subject, ""), *re.findall(r"\w+", subject)[:2]]
+    usual = (
+        "variances",
+        "deviations",
+        "components",
+        "loadings",
+        "ratios",
+        "singular_values",
+        "scores",
+    )
+    candidates = (*named[:1], *first.outputs, *named[1:], *usual)
+    if judged.measures[check].got is None:
+        candidates = (*named, *candidates)
+    return next((name for name in candidates if name in seen.outputs or name in seen.errors), "")
+
+
+def _as_given(found: Measure, trial: Trial) -> tuple[Any, Any]:
+    """Variances are shown with the target's own divisor and order."""
+    if found.subject != "variances":
+        return found.got, found.expected
+    factor = variance_factor(trial.conventions, trial.truth.n)
+    step = 1 if trial.conventions.order == "descending" else -1
+    return (found.got * factor)[::step], (found.expected * factor)[::step]
 
 
 def side_by_side(got: Any, expected: Any) -> tuple[str, str]:

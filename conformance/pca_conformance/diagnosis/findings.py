@@ -1,28 +1,36 @@
 """Turn a run's failures into findings, each with a small saved example."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.conditions import holds
 from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.report import Finding, finite
 from pca_conformance.core.text import command_line, printable, shown_path
 from pca_conformance.diagnosis.causes import Cause, fitting_causes
-from pca_conformance.diagnosis.examples import example_of
+from pca_conformance.diagnosis.examples import example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
-from pca_conformance.diagnosis.tally import Failure, Tally
+from pca_conformance.diagnosis.refutation import tested
+from pca_conformance.diagnosis.tally import Failure, Tally, kind_of_error
 from pca_conformance.plan import counterexamples
 from pca_conformance.plan.counterexamples import Counterexample
+from pca_conformance.run.judge import Judgement
 from pca_conformance.run.runner import Runner
 from pca_conformance.targets import trust
 from pca_conformance.targets.resolving import Target
 
 # A shrunk example stays this far past the threshold, so that it fails on other machines too.
 _EVIDENT = 1e4 * THRESHOLD
+ORDINARY = (
+    "route == fit and dtype == float64 and layout == C and p >= 2 and aspect > 1 and n <= 5000 "
+    "and offset <= 10 and scale > 0.01 and scale < 1e4 and condition < 1e3 and not tied and not deficient"
+)
 
 
 class Diagnosis:
@@ -40,48 +48,75 @@ class Diagnosis:
         self.runner.avoided = None
         grouping = Grouping(tally, partial(works_around, self.runner))
         groups = grouping.groups()
-        return [self._finding(each, grouping, shrink_seconds / len(groups)) for each in groups]
+        findings = [self._finding(each, grouping, shrink_seconds / len(groups)) for each in groups]
+        return sorted(findings, key=lambda each: not each.ordinary)
 
     def _finding(self, group: Group, grouping: Grouping, seconds: float) -> Finding:
         check, *same_cause = group.checks
         leading = [each for each in group.failures[check] if check in each.ratios]
         cause, members = group.cause, group.members
+        worst = finite(max(each.ratios[check] for each in leading))
         finding = Finding(
-            check,
-            same_cause,
-            cause.id if cause else None,
-            group.advice,
-            grouping.condition(members, check),
-            len(members),
-            finite(max(each.ratios[check] for each in leading)),
-            None,
+            check, same_cause, cause.id if cause else None, group.advice, "", len(members), worst, None
         )
+        finding.ordinary = any(map(_is_ordinary, members))
+        finding.regression = check == "signs.rule" and bool(self.runner.settings.baseline)
         start = min(leading, key=lambda each: self._preference(each, check, cause))
-        problem, finding.example = start.problem, start.fatal
+        alike = partial(
+            self._failing_alike, start, check, cause if cause and cause.id in start.causes else None
+        )
+        problem, judged, further = start.problem, None, []
         if not start.fatal:
-            if (
-                seconds
-                and not problem.own
-                and not self._own_file(problem)
-                and not self.runner.fatal
-            ):
-                problem = self._shrunk(start, check, cause, seconds)
-            if judged := failing(self.runner, problem, check):
-                finding.example = example_of(judged, check)
-                # Shrinking can show that the fault reaches further than the plan did.
-                shrunk = replace(start, facts=judged.facts)
-                if not holds(finding.condition, shrunk.facts):
-                    finding.condition = grouping.condition([*members, shrunk], check)
-            else:
+            if seconds and not (problem.own or self._own_file(problem) or self.runner.fatal):
+                least = min(start.ratios[check] / 10, _EVIDENT)
+                problem = _shrunk(problem, partial(alike, least), seconds)
+            judged = failing(self.runner, problem, check)
+            further = [judged.facts] if judged else []
+            if not judged:
                 finding.advice += " It did not fail again when run alone: state outlives a fit."
         self._save(finding, problem)
+        finding.example = start.fatal
+        if judged:
+            example = example_of(judged, check)
+            finding.example = with_call(example, judged, check, self.runner, finding.counterexample)
+
+        def confined(others: list[Facts]) -> str:
+            return grouping.condition(members, check, further + others)
+
+        def facts_if_failing(problem: Problem) -> Facts | None:
+            found = alike(THRESHOLD, problem)
+            return found.facts if found else None
+
+        # After a hang or a crash, each further try could cost as much.
+        problems = [] if self.runner.fatal else [each.problem for each in leading]
+        finding.condition = tested(confined, problems, facts_if_failing, self.runner)
         return finding
+
+    def _failing_alike(
+        self, start: Failure, check: str, cause: Cause | None, least: float, problem: Problem
+    ) -> Judgement | None:
+        """With the same exception or none, the same signature, and at least that ratio."""
+        judged = None if self.runner.fatal else failing(self.runner, problem, check)
+        if (
+            not judged
+            or judged.measures[check].ratio < least
+            or kind_of_error(judged) != start.error
+        ):
+            return None
+        if CHECKS[check].follow_up and judged.symptoms[0] != start.symptoms[0]:
+            return None
+        return (
+            judged
+            if not cause or cause.id in fitting_causes(judged.trial, judged.symptoms)
+            else None
+        )
 
     def _preference(self, failure: Failure, check: str, cause: Cause | None) -> tuple[int, ...]:
         return (
             failure.problem.own,
             not self._own_file(failure.problem),
             bool(cause and cause.id not in failure.causes),
+            not _is_ordinary(failure),
             failure.ratios[check] < _EVIDENT,
             failure.problem.recipe is None,
             failure.problem.X.size,
@@ -92,20 +127,6 @@ class Diagnosis:
         given = self.target.given
         same = saved and (saved.target, saved.params) == (self.target.name, given.get("params", {}))
         return path if same else None
-
-    def _shrunk(self, start: Failure, check: str, cause: Cause | None, seconds: float) -> Problem:
-        from pca_conformance.diagnosis.shrinking import shrink
-
-        least = min(start.ratios[check] / 10, _EVIDENT)
-        signature = cause if cause and cause.id in start.causes else None
-
-        def fails(problem: Problem) -> bool:
-            judged = None if self.runner.fatal else failing(self.runner, problem, check)
-            if not judged or judged.measures[check].ratio < least:
-                return False
-            return not signature or signature.id in fitting_causes(judged.trial, judged.symptoms)
-
-        return shrink(start.problem, fails, seconds)
 
     def _save(self, finding: Finding, problem: Problem) -> None:
         if self.folder is None or problem.own or problem.X.size > counterexamples.MOST_CELLS:
@@ -119,3 +140,15 @@ class Diagnosis:
         trust.remember(self.target.name, self.target.given)
         finding.counterexample = shown_path(path)
         finding.replay = command_line(["pca-conformance", "replay", finding.counterexample])
+
+
+def _shrunk(problem: Problem, fails: Callable[[Problem], object], seconds: float) -> Problem:
+    from pca_conformance.diagnosis.shrinking import shrink  # Only now is Hypothesis needed.
+
+    return shrink(problem, lambda variant: bool(fails(variant)), seconds)
+
+
+def _is_ordinary(failure: Failure) -> bool:
+    relation = CHECKS[failure.symptoms[-1]].follow_up
+    is_valid = not relation or relation.valid
+    return failure.problem.own or (is_valid and holds(ORDINARY, failure.facts))

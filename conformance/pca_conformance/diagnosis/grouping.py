@@ -1,7 +1,7 @@
 """Group failures by cause, so that a report has one finding for each and not one per symptom."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product
 
@@ -9,6 +9,7 @@ from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.conditions import ALWAYS, holds
 from pca_conformance.core.confinement import confine
+from pca_conformance.core.facts import Facts
 from pca_conformance.diagnosis.causes import CAUSES, Cause
 from pca_conformance.diagnosis.tally import Failure, Tally
 
@@ -26,6 +27,27 @@ _SAME_PLACE = 0.8
 _ALONG_UNEXPLAINED, _ALONG_UNEXPECTED = 0.5, 0.9
 # Where the cause does give it, so many suffice for its other failures nearby to follow.
 _ALONG_EXPECTED = 0.25
+_OF_THE_SCORES = ("scores.", "whiten.", "inverse.", "paths.", "data.scores", "variance.divisor")
+_OF_THE_COMPONENTS = ("components.", "model.", "signs.", "data.components", *_OF_THE_SCORES)
+_OF_THE_DECOMPOSITION = ("variance.", "choice.", "data.", *_OF_THE_COMPONENTS)
+# What a wrong output can make wrong in turn, by the start of the ids. Anything else that fails on
+# the same problems is a fault of its own.
+_CONSEQUENCES = {
+    "output.": ("output.", "choice.count", *_OF_THE_DECOMPOSITION),
+    "input.": ("state.", "paths.fit_transform"),
+    "mean.": _OF_THE_DECOMPOSITION,
+    "variance.ratio": ("choice.fraction", "data.variances", "variance.nonnegative"),
+    "variance.singular": ("variance.divisor", "data.variances"),
+    "variance.nonnegative": ("variance.singular", "whiten.", "model."),
+    "variance.": _OF_THE_DECOMPOSITION,
+    "components.": _OF_THE_COMPONENTS,
+    "scores.": (*_OF_THE_SCORES, "signs."),
+    "whiten.": _OF_THE_SCORES,
+    "inverse.": ("inverse.", "paths.one_row"),
+    "choice.": ("choice.", "model."),
+    "model.": ("model.",),
+    "data.": ("data.",),
+}
 # A method that raises is often the effect of a wrong value, so errors come last.
 _ROOTS = sorted(CHECKS, key=lambda id: id == "run.completes")
 
@@ -80,6 +102,8 @@ class Grouping:
         """One cause can be at work in two places, which are then two findings."""
         if group.cause is not cause:
             return False
+        if cause and not cause.workaround:
+            return True  # Its signature is the same mistake, wherever it shows.
         if not cause:
             kinds = {_kind(each) for each in (*group.members, *failures)}
             return len(kinds) == 1 and all(kinds)
@@ -91,9 +115,9 @@ class Grouping:
         alike = sum(holds(condition, each.facts) for each in failures)
         return alike >= _SAME_PLACE * len(failures) or all(map(_in_follow_up, failures))
 
-    def condition(self, failures: list[Failure], check: str) -> str:
+    def condition(self, failures: list[Failure], check: str, further: Sequence[Facts] = ()) -> str:
         passing = [facts for facts, passed in self.tally.passes if check in passed]
-        return confine([failure.facts for failure in failures], passing)
+        return confine([failure.facts for failure in failures] + [*further], passing)
 
     def _explained(self, root: str) -> tuple[Cause, list[Failure]] | None:
         """A cause is named if it fits most of the failures that are like those it fits."""
@@ -104,7 +128,8 @@ class Grouping:
             if root in cause.symptoms
         ]
         for cause, fitting in sorted(fitted, key=_experiments_first):
-            if len(fitting) < max(
+            certain = fitting and (root == "run.completes" or cause.last_resort)
+            if not certain and len(fitting) < max(
                 _LEAST_FITTING_SHARE * len(failures), min(len(failures), _LEAST_FITTING)
             ):
                 continue
@@ -116,6 +141,8 @@ class Grouping:
                 continue
             condition = self.condition(fitting, root)
             alike = [each for each in failures if holds(condition, each.facts)]
+            if root == "run.completes" or cause.last_resort:
+                return cause, fitting  # A message or a NaN is not blurred near a threshold.
             if len(fitting) >= _FITTING_AMONG_ALIKE * len(alike):
                 return cause, alike
         return None
@@ -124,7 +151,7 @@ class Grouping:
         self, cause: Cause, root: str, fitting: list[Failure]
     ) -> list[Failure]:
         """A weak signature needs experiments: on a sample, and where another cause fits as well."""
-        rivals = {each.id for each in CAUSES if not each.workaround}
+        rivals = {each.id for each in CAUSES if not each.workaround and not each.last_resort}
         plain = [each for each in fitting if not each.causes & rivals] or fitting
         sample = plain[:: max(len(plain) // _EXPERIMENTS, 1)]
         still_failing = (each for each in sample if not self.works_around(cause, each, root))
@@ -169,8 +196,8 @@ def _same_cause(
     if symptom == "run.completes":
         # Beside a fault that is everywhere, an error is more likely a second fault.
         return along if condition != ALWAYS else []
-    if symptom == "input.unchanged":
-        return []  # No wrong answer leads to it.
+    if not (cause and symptom in cause.symptoms) and not _can_follow(symptom, root):
+        return []
     if not cause or symptom not in cause.symptoms:
         return (
             failures
@@ -191,6 +218,11 @@ def _same_cause(
     )
 
 
+def _can_follow(symptom: str, root: str) -> bool:
+    starts = next((ids for start, ids in _CONSEQUENCES.items() if root.startswith(start)), ())
+    return symptom.startswith(starts)
+
+
 def _is_faint(failure: Failure) -> bool:
     return max(failure.ratios.values()) < 10 * THRESHOLD
 
@@ -199,9 +231,9 @@ def _in_follow_up(failure: Failure) -> bool:
     return bool(CHECKS[failure.symptoms[-1]].follow_up)
 
 
-def _experiments_first(fitted: tuple[Cause, list[Failure]]) -> tuple[bool, int]:
+def _experiments_first(fitted: tuple[Cause, list[Failure]]) -> tuple[bool, bool, int]:
     cause, fitting = fitted
-    return (False, 0) if cause.workaround else (True, -len(fitting))
+    return (cause.last_resort, not cause.workaround, 0 if cause.workaround else -len(fitting))
 
 
 def _kind(failure: Failure) -> str:

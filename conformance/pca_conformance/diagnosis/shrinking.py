@@ -92,17 +92,4 @@ def _variant(pick: Pick, problem: Problem) -> Problem:
         simpler([0], recipe.seed),
     )
     unseen = simpler([3], len(problem.held_out))
-    others = {
-        key: problem.options[key] for key in problem.options.keys() - {"n_components", "whiten"}
-    }
-    return ProblemSpec(
-        recipe,
-        asked,
-        whiten,
-        problem.calls,
-        problem.relation,
-        problem.scenario,
-        problem.seed,
-        unseen=unseen,
-        options=others,
-    ).build()
+    return ProblemSpec.like(problem, recipe, asked, whiten, unseen).build()

@@ -167,8 +167,7 @@ def _failure(judged: Judgement) -> Failure:
     ratios = {id: judged.measures[id].ratio for id in judged.symptoms if id in judged.measures}
     causes = fitting_causes(judged.trial, judged.symptoms)
     fatal = example_of(judged, next(iter(ratios))) if judged.trial.observation.fatal else None
-    first = judged.measures[next(iter(ratios))]
-    error = re.sub(r"\d", "", first.subject)[:40] if "run.completes" in judged.symptoms else ""
+    error = kind_of_error(judged)
     found = judged.inner | {id: judged.measures[id] for id in ratios}
     measures = {
         id: each if each.got is None else each._replace(got=(), expected=())
@@ -181,3 +180,9 @@ def _failure(judged: Judgement) -> Failure:
 
 def _failed(judged: Judgement) -> list[str]:
     return [*judged.symptoms, *(each.check for each in judged.known)]
+
+
+def kind_of_error(judged: Judgement) -> str:
+    """The start of the error that was raised, if any, without its numbers or the output's name."""
+    messages = (found.subject for found in judged.measures.values() if found.raised)
+    return re.sub(r"^[a-z_]+: |\d", "", next(messages, ""))[:40]

@@ -10,7 +10,6 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from pca_conformance.checks import CHECKS
-from pca_conformance.core.canonical import changes_between
 from pca_conformance.core.conditions import holds, loosened
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.report import Finding
@@ -24,7 +23,6 @@ from pca_conformance.features.conventions.signs import RULES
 from pca_conformance.gate.results import lost
 from pca_conformance.gate.shards import Shard
 from pca_conformance.plan import Plan
-from pca_conformance.run.discovery import discover
 from pca_conformance.run.probe import EASY, EASY_COUNT
 from pca_conformance.run.runner import Runner
 from pca_conformance.targets.baseline import Baseline, encoded
@@ -50,9 +48,8 @@ _ROOM = 30
 
 @dataclass
 class Adoption:
-    conventions: dict[str, Any]
-    """Those that differ from the target's own table."""
-    returns: list[str]
+    table: dict[str, Any]
+    """How it is called and read, and its conventions, as far as its own table does not say."""
     known: list[Entry]
     findings: list[Finding]
     """What fails without the new known deviations."""
@@ -67,15 +64,19 @@ class Adoption:
 def adopt(target: Target, timeout: float | None, excuse_failures: bool) -> Adoption:
     with Runner(target, timeout) as runner, threadpool_limits(1, "blas"):
         _require_an_answer(runner)
-        declared = runner.settings.conventions
-        conventions = changes_between(declared, discover(runner).conventions)
-        runner.amend({"conventions": conventions | {"signs": "free"}})
-        if excuse_failures:
+        signs = runner.settings.conventions.signs
+        runner.amend({"conventions": {"signs": "free"}})
+        runner.infer_conventions()
+        table = {key: value for key, value in runner.found.items() if value}
+        conventions = table["conventions"] = dict(runner.found["conventions"])
+        if conventions.get("samples") == "rows":
+            del conventions["samples"]
+        if excuse_failures or not target.declares_conventions:
             _require_a_pca(runner)
         shard = Shard(target, timeout, Plan.for_adoption(), (0, 1), surveying=True)
         tally = first = shard.run(runner)
         findings = Diagnosis(runner, target, None, {}).findings(tally, shrink_seconds=3)
-        if (rule := _sign_rule(tally)) != declared.signs:
+        if (rule := _sign_rule(tally)) != signs:
             conventions["signs"] = rule
         known: list[Entry] = []
         for _ in range(_ROUNDS if excuse_failures else 0):
@@ -94,9 +95,7 @@ def adopt(target: Target, timeout: float | None, excuse_failures: bool) -> Adopt
         1, offered.versions, sorted(offered.outputs), features, tally.grade, *encoded(tally.ratios),
     )  # fmt: skip
     seen = {each.whole for each in first.hits}
-    return Adoption(
-        conventions, offered.returns, known, findings, seen, missing, baseline, first.problems
-    )
+    return Adoption(table, known, findings, seen, missing, baseline, first.problems)
 
 
 def _require_an_answer(runner: Runner) -> None:
@@ -113,8 +112,8 @@ def _require_a_pca(runner: Runner) -> None:
             if judged.measures[id].relative_error > _NO_PCA_ERROR:
                 raise CannotRun(
                     f"{runner.target.name} is no PCA of an easy matrix: it fails {id} by more "
-                    f"than {_NO_PCA_ERROR:.0%}. That cannot be a known deviation, and nothing was "
-                    "written. `pca-conformance check` shows what to fix."
+                    f"than {_NO_PCA_ERROR:.0%}. Nothing was written, since that can be no "
+                    "known deviation. `pca-conformance check` shows what to fix."
                 )
 
 

@@ -133,6 +133,7 @@ def check(
         source=runner.capabilities.source and printable(shown_path(runner.capabilities.source)),
         grade=tally.grade,
         data=results.data_results(tally),
+        reading=runner.reading,
         improvements=better,
         accept=_accept_command(resolved) if resolved.configured else "",
     )

@@ -135,8 +135,6 @@ def limit_results(runner: Runner, tally: Tally) -> list[LimitResult]:
 
 def run_notes(runner: Runner, tally: Tally) -> list[str]:
     offered, notes = runner.capabilities, []
-    if offered.returns and not runner.settings.returns:
-        notes.append(f"The returned values were read as: {', '.join(offered.returns)}.")
     for feature, words in (("all", "n_components=None"), ("count", "A count of components")):
         if feature not in runner.settings.without and feature in offered.refusals:
             notes.append(f"{words} is refused, and so not judged: {offered.refusals[feature]}")

@@ -35,6 +35,25 @@ class ProblemSpec:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Beside n_components and whiten."""
 
+    @classmethod
+    def like(
+        cls, problem: Problem, recipe: Recipe, n_components: Choice, whiten: bool, unseen: int = 3
+    ) -> "ProblemSpec":
+        """Another matrix under a problem's calls, relation and further options."""
+        names = problem.options.keys() - {"n_components", "whiten"}
+        options = {name: problem.options[name] for name in names}
+        return cls(
+            recipe,
+            n_components,
+            whiten,
+            problem.calls,
+            problem.relation,
+            problem.scenario,
+            problem.seed,
+            unseen=unseen,
+            options=options,
+        )
+
     def build(self) -> Problem:
         recipe = self.recipe
         X = recipe.build() if self.literal is None else self.literal

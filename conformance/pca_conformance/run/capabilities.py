@@ -53,13 +53,17 @@ class Capabilities:
     def named(self, seen: Observation, problem: Problem) -> Observation:
         """With positional outputs under their names, and without those that are not judged."""
         without = self.without | self.withheld(problem)
-        if not self.returns and not without:
+        if not without and not any(map(str.isdigit, (*seen.outputs, *seen.errors))):
             return seen
         names = {str(position): name for position, name in enumerate(self.returns, 1)}
 
         def renamed(values: dict[str, Any]) -> dict[str, Any]:
             pairs = ((names.get(key, key), value) for key, value in values.items())
-            return {name: value for name, value in pairs if name != "_" and name not in without}
+            return {
+                name: value
+                for name, value in pairs
+                if name != "_" and name not in without and not name.isdigit()
+            }
 
         return replace(seen, outputs=renamed(seen.outputs), errors=renamed(seen.errors))
 
@@ -105,6 +109,8 @@ class Capabilities:
         n, p = map(int, problem.X.shape)
         most = min(n - 1, p)
         count, heads = divmod(problem.draw(2 * most), 2)
+        if not {"all", "count"} & self.features:
+            return 0.95 if heads else 0.99999
         if "all" in self.features and (heads or "count" not in self.features):
             return None
         return max(min(n - 1, p - heads), 1) if problem.choice == "all" else 1 + count

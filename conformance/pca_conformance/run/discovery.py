@@ -1,34 +1,87 @@
-"""Learn a target's conventions from what it does on an easy matrix."""
+"""Learn a target's conventions from what it does on easy matrices, and say how it was read."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
 
+from pca_cases.recipes import Recipe
 from pca_conformance.core.canonical import changed, changes_between
 from pca_conformance.core.declarations import Conventions
+from pca_conformance.core.problem import Problem, unseen_rows
+from pca_conformance.core.trial import Trial
+from pca_conformance.features import CONVENTIONS
 from pca_conformance.run.inference import best_reading
 from pca_conformance.run.probe import EASY, EASY_COUNT
-from pca_conformance.run.runner import Runner
+from pca_conformance.targets.settings import TargetSettings
+
+_X = Recipe(23, 4, offset=1.0, scale=3.0, seed=1).build()
+_OTHER = Problem(_X, unseen_rows(_X), origin=EASY.origin)
+_TWICE = _OTHER.changed(X=_X[:, [0, 1, 2, 0]], held_out=_OTHER.held_out[:, [0, 1, 2, 0]])
 
 
-class Habits(NamedTuple):
-    conventions: Conventions
-    always_whitens: bool
+def inferred(
+    run: Callable[[Problem], Trial | None], declared: Conventions, whiten: bool = False
+) -> dict[str, Any]:
+    """The keys of a table for what is not as declared.
 
-
-def discover(runner: Runner, whiten: bool = False) -> Habits:
-    """A convention holds on every input, so it must fit two fits of the easy matrix.
-
-    What only resembles one, in one of them, remains a fault.
+    A convention holds on every input, so it must fit several easy problems. What only resembles
+    one, in one of them, remains a fault.
     """
-    easy = [EASY_COUNT.changed(whiten=whiten), EASY]
-    trials = [each.trial for problem in easy for each in runner.judge(problem)]
-    declared = conventions = runner.settings.conventions
-    if not (trials := [trial for trial in trials if trial.k]):
-        return Habits(declared, False)
-    may_whiten = "whiten" not in runner.capabilities.features
+    problems = (EASY_COUNT.changed(whiten=whiten), EASY, _OTHER)
+    trials = [trial for problem in problems if (trial := run(problem)) and trial.k]
+    if not trials:
+        return {}
+    conventions = declared
     for trial in trials:
-        read = best_reading(trial.under(conventions), may_whiten)
-        conventions = read.conventions
-    again = best_reading(trials[0].under(conventions), may_whiten)
-    unproven = changes_between(conventions, again.conventions)
-    conventions = changed(conventions, **{key: getattr(declared, key) for key in unproven})
-    return Habits(conventions, may_whiten and read.problem.whiten and again.problem.whiten)
+        conventions = best_reading(trial.under(conventions)).conventions
+    for trial in trials[:-1]:
+        unproven = changes_between(conventions, best_reading(trial.under(conventions)).conventions)
+        conventions = changed(conventions, **{key: getattr(declared, key) for key in unproven})
+    table: dict[str, Any] = {"conventions": changes_between(declared, conventions)}
+    whole = [trial.under(conventions) for trial in trials if trial.problem.choice == "all"]
+    if (
+        whole
+        and all(trial.k < trial.truth.p for trial in whole)
+        and declared.default_count == "all"
+    ):
+        table["conventions"]["default_count"] = "own"
+        if len(counts := {trial.k for trial in whole}) == 1 and (k := counts.pop()) > 1:
+            reason = f"It keeps {k} components."
+            table["limits"] = [
+                {"when": when, "reason": reason} for when in (f"p < {k}", f"n < {k}")
+            ]
+    elif whole and (deficient := run(_TWICE)) and deficient.under(conventions).k == _X.shape[1] - 1:
+        table["conventions"] |= changes_between(
+            declared, changed(declared, null_components="dropped")
+        )
+    return table
+
+
+def described(found: dict[str, Any], settings: TargetSettings, unread: list[str]) -> str:
+    """How a target was read, as far as its configuration does not say."""
+    names = {key: name for key, name in found.get("names", {}).items() if name and key != "X"}
+    clauses = [f"samples in {settings.conventions.samples}"]
+    if "k" in found.get("arguments", ()):
+        clauses.append(f"the count is argument {found['arguments'].index('k') + 1}")
+    clauses += [
+        f"{name} is {_ROLES.get(key, f'the {key}'.replace('_', ' '))}"
+        for key, name in names.items()
+    ]
+    if returns := found.get("returns"):
+        clauses.append(f"returns {', '.join(returns)}")
+    if found.get("convert"):
+        clauses.append(f"takes a {found['convert'].partition(':')[2]}")
+    usual = {"samples": settings.conventions.samples}
+    stated = {key: value for key, value in found.get("conventions", {}).items() if key not in usual}
+    clauses += [f'{key} = "{value}"' for key, value in stated.items() if key in CONVENTIONS]
+    if len(clauses) == 1 and settings.conventions.samples == "rows":
+        return ""
+    left = ", ".join(f"returned value {key}" if key.isdigit() else key for key in unread)
+    return f"Read as: {'; '.join(clauses)}." + f" Not judged: {left}." * bool(left)
+
+
+_ROLES = {
+    "n_components": "the count",
+    "fit": "fit",
+    "transform": "transform",
+    "inverse_transform": "the inverse",
+}

@@ -1,16 +1,15 @@
 """Work out an implementation's conventions from an answer."""
 
 import math
-from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
-from pca_conformance.core.canonical import changed, changes_between
+from pca_conformance.core.canonical import changed
 from pca_conformance.core.declarations import Conventions
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import CONVENTIONS
-from pca_conformance.run.judge import measure_all
+from pca_conformance.run.judge import SINGLE_CHECKS, measure_all
 
 # Conventions that can only be recognised together are tried together.
 _GROUPS = [
@@ -18,58 +17,67 @@ _GROUPS = [
     for each in sorted(CONVENTIONS.values(), key=lambda each: each.step)
     for others in each.inferred_with
 ]
+# No convention changes what the others say.
+_TELLING = [
+    each for each in SINGLE_CHECKS if each.id not in ("choice.count", "output.dtype", "signs.rule")
+]
 _DIGITS = 16.0
 _LEAST_GAIN = 2.0
 
 
 @np.errstate(all="ignore")
-def best_reading(trial: Trial, may_whiten: bool = False) -> Trial:
+def best_reading(trial: Trial) -> Trial:
     """The trial under the conventions that leave the fewest digits unexplained.
 
     A convention replaces the present one only if it makes a check pass or gains two right digits,
-    so that a fault is not explained away. With `may_whiten`, whether the scores are whitened is
-    open too.
+    so that a fault is not explained away.
     """
     single = any(value.dtype == np.float32 for value in trial.observation.outputs.values())
     if single and trial.problem.X.dtype == np.float64:
         trial = trial.under(changed(trial.conventions, precision="float32"))
-    best, cost = trial, _unexplained(trial)
-    tried = {(trial.conventions, trial.problem.whiten)}
+    best, costs = trial, _costs(trial)
+    tried = {trial.conventions}
     for group in _GROUPS * 2:
-        for reading in _neighbours(best, group, may_whiten):
-            if not cost:
+        for conventions in _neighbours(best.conventions, group):
+            if not costs:
                 return best
-            if reading in tried:
+            if conventions in tried:
                 continue
-            tried.add(reading)
-            other = trial.under(reading[0], whiten=reading[1])
+            tried.add(conventions)
+            other = trial.under(conventions)
             # Where nothing is resolved nothing fails, which is no evidence.
-            if other.bounds.resolved and (lower := _unexplained(other)) <= cost - _LEAST_GAIN:
-                best, cost = other, lower
+            if other.bounds.resolved and _is_better(lower := _costs(other), costs):
+                best, costs = other, lower
     return best
 
 
-def _neighbours(
-    trial: Trial, group: tuple[str, ...], may_whiten: bool
-) -> Iterator[tuple[Conventions, bool]]:
+def unexplained(trial: Trial) -> float:
+    return sum(_costs(trial).values())
+
+
+def _neighbours(conventions: Conventions, group: tuple[str, ...]) -> list[Conventions]:
     """The fewest changes first, so that none is adopted without need."""
     choices = product(*(CONVENTIONS[key].values for key in group))
-    candidates = [
-        changed(trial.conventions, **dict(zip(group, values, strict=True))) for values in choices
-    ]
-    candidates.sort(key=lambda each: len(changes_between(trial.conventions, each)))
-    whiten = trial.problem.whiten
-    return product(candidates, (whiten, not whiten) if may_whiten else (whiten,))
+    candidates = [changed(conventions, **dict(zip(group, each, strict=True))) for each in choices]
+    return sorted(
+        candidates,
+        key=lambda each: sum(getattr(each, key) != getattr(conventions, key) for key in group),
+    )
 
 
-def _unexplained(trial: Trial) -> float:
+def _is_better(new: dict[str, float], old: dict[str, float]) -> bool:
+    gain = max(old[id] - new.get(id, 0) for id in old)
+    return min(gain, sum(old.values()) - sum(new.values())) >= _LEAST_GAIN
+
+
+def _costs(trial: Trial) -> dict[str, float]:
     """2 + 16 + log10(min(error / size, 1)) a failed check; a misshapen output costs the most.
 
     The cap makes all readings with no right digit equally bad.
     """
-    cost = 1000.0 * len(trial.misshapen)
-    for id, found in measure_all(trial).items():
-        if found.failed and id != "choice.count":
-            relative = found.error / found.size if 0 < found.error < found.size < math.inf else 1
-            cost += _LEAST_GAIN + max(_DIGITS + math.log10(relative), 0)
-    return cost
+    costs = dict.fromkeys(trial.misshapen, 1000.0)
+    for id, found in measure_all(trial, _TELLING).items():
+        if found.failed:
+            relative = min(found.relative_error, 1) or 1
+            costs[id] = _LEAST_GAIN + max(_DIGITS + math.log10(relative), 0)
+    return costs

@@ -37,10 +37,6 @@ class Judgement:
     """Those whose condition held and whose check passed."""
 
 
-def measure(check: Check, trial: Trial) -> Measure | None:
-    return check.measured(trial)
-
-
 def measure_all(trial: Trial, checks: list[Check] = SINGLE_CHECKS) -> dict[str, Measure]:
     with np.errstate(all="ignore"):
         return {check.id: found for check in checks if (found := check.measured(trial))}
@@ -52,7 +48,7 @@ class Judge:
         self.conditions = {each.when for each in known}
 
     def single(self, index: int, trial: Trial, facts: Facts) -> Judgement:
-        judged = Judgement(index, trial.problem, trial, facts, measure_all(trial, self.checks))
+        judged = Judgement(index, trial.asked, trial, facts, measure_all(trial, self.checks))
         # On the user's data, having no answer at all is never excused.
         unanswered = trial.problem.own and trial.observation.error
         deviations = [] if unanswered else self._deviations(facts)

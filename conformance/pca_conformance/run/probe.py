@@ -4,13 +4,10 @@ import numpy as np
 
 from pca_cases.recipes import Recipe
 from pca_conformance.adapters import Adapter
-from pca_conformance.core.canonical import truth_of
-from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.outputs import component_count
 from pca_conformance.core.problem import ALL_CALLS, Observation, Problem, unseen_rows
 from pca_conformance.features import OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
-from pca_conformance.run.recognition import returned_names
 from pca_conformance.targets.settings import FEATURES, TargetSettings
 
 _X = Recipe(14, 5, offset=1.0, scale=7.0).build()
@@ -23,15 +20,17 @@ _METHODS = ("partial_fit", "set_params", "pickle")
 _ABSENT = "NotImplementedError"
 
 
-def probe(adapter: Adapter, settings: TargetSettings) -> Capabilities:
-    found = _claimed(adapter, settings)
+def probe(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Capabilities:
+    """`features` are those that the target's side lists."""
+    found = _claimed(adapter, settings, features)
     basic = {"all": EASY, "count": EASY_COUNT}
     probes = {name: basic[name] for name in basic if name in found.features}
+    probes = probes or {"fraction": EASY.changed(n_components=0.9)}
     seen = _run(adapter, probes)
     answered = [name for name in seen if not seen[name].error]
     if not answered:
         return found
-    found.returns = settings.returns or _returns(seen[answered[-1]], settings)
+    found.returns = settings.returns
     seen = {name: found.named(each, probes[name]) for name, each in seen.items()}
     found.outputs = frozenset(OUTPUTS) & {name for each in seen.values() for name in each.outputs}
     found.broken = frozenset(OUTPUTS) & {name for each in seen.values() for name in each.errors}
@@ -45,10 +44,10 @@ def probe(adapter: Adapter, settings: TargetSettings) -> Capabilities:
     return found
 
 
-def _claimed(adapter: Adapter, settings: TargetSettings) -> Capabilities:
-    """What the greeting lists and the configuration leaves in."""
+def _claimed(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Capabilities:
+    """What is listed and the configuration leaves in."""
     greeting, without = adapter.greeting(), frozenset(settings.without)
-    listed = {"all", *greeting.features} & FEATURES
+    listed = {"all", *features} & FEATURES
     found = Capabilities(listed - without, greeting.versions, greeting.source)
     found.without = without - FEATURES
     found.refusals = dict.fromkeys(listed & without, "left out by `without` or the quick profile")
@@ -65,7 +64,7 @@ def _feature_probes(found: Capabilities, whole: Problem, truncated: Problem) -> 
         )
         for name, option in OPTIONS.items()
         for feature, value in option.probes.items()
-        if feature != "count"
+        if feature not in ("count", whole.choice)
     }
     # Sparse solvers keep fewer than all components.
     probes |= {"sparse": truncated.changed(route="sparse")}
@@ -141,20 +140,3 @@ def _doubt(feature: str, seen: Observation, plain: Observation) -> str | None:
 def _run(adapter: Adapter, problems: dict[str, Problem]) -> dict[str, Observation]:
     answers = [seen for _, seen in adapter.run(problems.values())]
     return dict(zip(problems, answers, strict=True))
-
-
-def _returns(seen: Observation, settings: TargetSettings) -> list[str]:
-    values = {int(key): value for key, value in seen.outputs.items() if key.isdigit()}
-    if not values:
-        return []
-    truth = truth_of(EASY, settings.conventions)
-    names = returned_names(values, truth, settings.target.endswith(".m"))
-    for position, value in values.items():
-        if names[position - 1] == "_" and 1 < value.size <= truth.p:
-            raise CannotRun(
-                f"Returned value {position} is a vector that resembles no further output of a "
-                f"PCA. Name each value in the configuration, as in returns = {names}."
-            )
-    # What is not even an array is no output.
-    failed = [int(key) for key in seen.errors if key.isdigit()]
-    return names + ["_"] * (max(failed, default=0) - len(names))

@@ -2,56 +2,88 @@
 
 import numpy as np
 
+from pca_conformance.core.canonical import flat, is_diagonal
 from pca_conformance.core.problem import Array
 from pca_conformance.core.truth import Truth
 from pca_conformance.features import OUTPUTS
+from pca_conformance.features.variants.standardised import standardised
 
 # A vector that is further than this share from every usual form resembles none.
 _RESEMBLANCE = 0.5
-
-
-def returned_names(values: dict[int, Array], truth: Truth, matlab: bool) -> list[str]:
-    """For the values of a returned tuple, by position from 1; `_` is ignored."""
-    names: dict[int, str] = {}
-    for position, value in sorted(values.items()):
-        # A vector that resembles nothing is most likely meant to be the variances.
-        name = output_of(value, truth, unlike="variances")
-        in_matlab_order = matlab and list(names.values()) == ["components", "scores"]
-        if name and in_matlab_order and OUTPUTS[name].axes == ("k",):
-            name = "variances"
-        if name and name not in names.values():
-            names[position] = name
-    return [names.get(position, "_") for position in range(1, max(values) + 1)]
+_SAME = 1e-6
 
 
 @np.errstate(all="ignore")
 def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
-    """Matrices are known by their shape, vectors by what they are nearest to."""
+    """Matrices are known by their shape, vectors by what they are nearest to.
+
+    A vector that resembles nothing is taken for `unlike`.
+    """
     if value.ndim > 2 or value.size < 2:
         return None
     if is_diagonal(value) or value.size == max(value.shape):
         vector = flat(value).real
         return _nearest_vector(vector, truth) or unlike if len(vector) <= truth.p else None
-    could_be_scores = truth.n in value.shape
+    could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
         return "scores" if could_be_scores else None
     unit = any(np.allclose(np.linalg.norm(value, axis=axis), 1, atol=1e-3) for axis in (0, 1))
     return "scores" if could_be_scores and not unit else "components"
 
 
-def is_diagonal(value: Array) -> bool:
-    """As D from [V, D] = eig(C). A diagonal of unit entries is a basis."""
-    if value.ndim != 2 or min(value.shape) < 2:
-        return False
-    diagonal = np.diag(value)
-    return np.count_nonzero(value) == np.count_nonzero(diagonal) and any(np.abs(diagonal) != 1)
+@np.errstate(all="ignore")
+def is_working(value: Array, truth: Truth) -> bool:
+    """Whether it is a step on the way: the data, centred or scaled, X'X, a scale or an order."""
+    value, spreads = (
+        value.real,
+        truth.X.std(axis=0) if value.size in (truth.p, truth.X.size) else np.ones(1),
+    )
+    if value.shape == (truth.p, truth.p) and np.allclose(value, value.T, rtol=_SAME, atol=0):
+        products = truth.centred.T @ truth.centred
+        scales = np.sqrt(np.abs(np.diag(value) / np.diag(products)))
+        return _close(value, np.nan_to_num(products * np.outer(scales, scales)))
+    if value.size == max(value.shape, default=0) <= truth.p:
+        vector = value.ravel()
+        is_order = vector.dtype.kind in "iu" or sorted(vector - vector.min()) == [
+            *range(len(vector))
+        ]
+        is_scale = len(vector) == truth.p and any(
+            _proportional(vector, each) for each in (spreads, spreads**2)
+        )
+        return bool(len(vector) > 2 and (is_order or is_scale))
+    return any(
+        each.shape == truth.X.shape
+        and (
+            _close(each, truth.X)
+            or _close(each, truth.centred)
+            or _proportional(each, truth.centred / spreads)
+        )
+        for each in (value, value.T)
+    )
 
 
-def flat(value: Array) -> Array:
-    return np.diag(value) if is_diagonal(value) else value.ravel()
+def _close(value: Array, like: Array) -> bool:
+    return bool(np.abs(value - like).max() <= _SAME * np.ptp(like))
+
+
+def _proportional(value: Array, like: Array) -> bool:
+    return _close(value * (np.linalg.norm(like) / np.linalg.norm(value)), like)
 
 
 def _nearest_vector(vector: Array, truth: Truth) -> str | None:
+    """Those of the standardised data count only where none of the data as given fits closely."""
+    name, distance = _nearest_form(vector, truth)
+    if not distance < 1 / truth.n:
+        other, nearer = _nearest_form(vector, Truth(standardised(truth.analysed, 1)))
+        name, distance = (
+            (other, nearer)
+            if nearer < 2 / truth.n and other != "mean" and nearer < distance
+            else (name, distance)
+        )
+    return name if distance < _RESEMBLANCE else None
+
+
+def _nearest_form(vector: Array, truth: Truth) -> tuple[str, float]:
     descending = np.sort(vector)[::-1]
     candidates = [
         (name, descending, form)
@@ -62,4 +94,4 @@ def _nearest_vector(vector: Array, truth: Truth) -> str | None:
         candidates.append(("mean", vector, truth.mean))
     distances = [np.linalg.norm(got - form) / np.linalg.norm(form) for _, got, form in candidates]
     nearest = int(np.argmin(np.nan_to_num(distances, nan=np.inf)))
-    return candidates[nearest][0] if distances[nearest] < _RESEMBLANCE else None
+    return candidates[nearest][0], float(distances[nearest])

@@ -12,7 +12,7 @@ import numpy as np
 
 from pca_conformance.adapters import open_adapter
 from pca_conformance.checks import CHECKS
-from pca_conformance.core.canonical import in_force, truth_of
+from pca_conformance.core.canonical import implied_options, in_force, truth_of
 from pca_conformance.core.conditions import ALWAYS, holds
 from pca_conformance.core.confinement import confine
 from pca_conformance.core.declarations import Conventions
@@ -22,10 +22,12 @@ from pca_conformance.core.report import DataResult
 from pca_conformance.core.text import printable
 from pca_conformance.core.trial import Trial
 from pca_conformance.core.truth import Truth
-from pca_conformance.features import OUTPUTS
+from pca_conformance.features import OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
+from pca_conformance.run.discovery import described, inferred
 from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
-from pca_conformance.run.probe import probe
+from pca_conformance.run.probe import EASY_COUNT, probe
+from pca_conformance.run.reading import find_reading
 from pca_conformance.targets.resolving import Target
 from pca_conformance.targets.settings import OUTPUT_OF_METHOD
 
@@ -53,6 +55,10 @@ class Runner:
     def __init__(self, target: Target, timeout: float | None, one_thread: bool = True) -> None:
         self.target, self.settings = target, target.settings
         self.adapter = open_adapter(target, timeout or target.timeout, one_thread)
+        self._capabilities: Capabilities | None = None
+        self.found: dict[str, Any] = {}
+        """The keys of its table that were discovered."""
+        self.unread: list[str] = []
         self.limited: Counter[str] = Counter()
         """Problems not sent, by the condition of a declared limit."""
         self.excluded: dict[int, DataResult] = {}
@@ -70,23 +76,66 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.adapter.close()
 
-    @cached_property
+    @property
     def capabilities(self) -> Capabilities:
-        self.target = self.target.at_versions(self.adapter.greeting().versions)
-        self.settings = self.target.settings
-        return probe(self.adapter, self.settings)
+        return self._capabilities or self._discover()
+
+    def _discover(self) -> Capabilities:
+        """Find out how the target is called, what it offers, and its conventions."""
+        greeting = self.adapter.greeting()
+        self._amend({})
+        features, reading, settings = greeting.features, None, self.settings
+        is_described = settings.names or settings.returns or settings.baseline or self.target.offers
+        if greeting.callings and not is_described and not settings.arguments:
+            reading = find_reading(self.adapter, self.target)
+        if reading:
+            self.found, self.unread = reading.table, reading.unread
+            self._amend(reading.table)
+        self.adapter.read_as(self.found)
+        if greeting.callings and self.found:
+            ((_, seen),) = self.adapter.run([EASY_COUNT.changed(probing="usage")])
+            features = seen.features or features
+        self._capabilities = probe(self.adapter, self.settings, features)
+        if reading and not (self.target.declares_conventions or reading.promises_scikit_learn):
+            self.infer_conventions()
+        return self._capabilities
+
+    def infer_conventions(self, whiten: bool = False) -> None:
+        """Go on under the conventions that easy matrices show, whatever is declared."""
+
+        def trial(problem: Problem) -> Trial | None:
+            return next((each.trial for each in self.judge(problem)), None)
+
+        offered, limited = self.capabilities, self.limited.copy()
+        table = inferred(trial, self.settings.conventions, whiten)
+        conventions = self.found.get("conventions", {}) | table.get("conventions", {})
+        self.found = self.found | table | {"conventions": conventions}
+        self._amend(table)
+        self.limited = limited
+        offered.features -= {
+            name for name in OPTIONS if not OPTIONS[name].suits(self.settings.conventions)
+        }
+
+    @property
+    def reading(self) -> str:
+        return printable(described(self.found, self.settings, self.unread), 1000)
 
     @cached_property
     def expected_outputs(self) -> frozenset[str]:
         """What is offered, expected, or given a name: a mistyped name must not go unnoticed."""
-        named = {OUTPUT_OF_METHOD.get(name, name) for name in self.settings.names}
+        named = {
+            OUTPUT_OF_METHOD.get(name, name) for name, own in self.settings.names.items() if own
+        }
         offered = self.capabilities.outputs
         return offered | {*self.settings.expects, *self.target.offers, *named}.intersection(OUTPUTS)
 
     def amend(self, table: dict[str, Any]) -> None:
         """Go on under further settings. The target is not probed again."""
-        versions = self.capabilities.versions
-        self.target = self.target.with_table(table).at_versions(versions)
+        _ = self.capabilities
+        self._amend(table)
+
+    def _amend(self, table: dict[str, Any]) -> None:
+        self.target = self.target.with_table(table).at_versions(self.adapter.greeting().versions)
         self.settings = self.target.settings
 
     def while_loading(self, work: Iterator[T]) -> list[T]:
@@ -116,7 +165,7 @@ class Runner:
         return index, problem, truth_of(problem, self.settings.conventions)
 
     def judgements(self, prepared: Iterable[tuple[int, Problem, Truth]]) -> Iterator[Judgement]:
-        features = self.capabilities.features
+        features = self.capabilities.features | implied_options(self.settings.conventions).keys()
         checks = [each for each in SINGLE_CHECKS if not each.feature or each.feature in features]
         judge = Judge(checks, self.settings.deviations)
         jobs: dict[Problem, Job] = {}

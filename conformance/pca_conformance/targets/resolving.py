@@ -37,6 +37,8 @@ class Target:
     offers: frozenset[str] = frozenset()
     """What its library or its baseline has, and so must work wherever it can be tried."""
     configured: bool = False
+    declares_conventions: bool = False
+    """If not, they are inferred."""
 
     def at_versions(self, versions: dict[str, str]) -> "Target":
         """With what a built-in name's tables say of these versions of its library."""
@@ -98,7 +100,11 @@ def resolve(target: Any, config: Config, **overrides: Any) -> Target:
     given: Raw = {key: overrides[key] for key in ("params", "python") if key in overrides}
     folder = config.folder if configured else Path.cwd()
     timeout = config.settings.timeout
-    return Target(name, settings, folder, given, live, timeout, tuple(layers), offers, configured)
+    is_bare = len(layers) == 2 and not configured and bare not in libraries.built_in_targets()
+    declares = not is_bare or "conventions" in overrides
+    return Target(
+        name, settings, folder, given, live, timeout, tuple(layers), offers, configured, declares
+    )
 
 
 def table_for(name: str, config: Config) -> str | None:

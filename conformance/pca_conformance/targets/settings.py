@@ -44,6 +44,7 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
     python: str = ""
     params: dict[str, Any] = {}
     names: dict[str, str] = {}
+    arguments: list[Literal["X", "k", "_"]] = []
     returns: list[str] = []
     convert: str = ""
     packages: list[str] = []
@@ -61,7 +62,7 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
         return [each for entry in self.known for each in entry.by_check()]
 
     def __post_init__(self) -> None:
-        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *OPTIONS])
+        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *OPTIONS, "X"])
         require_known("output", self.returns, [*ATTRIBUTES, "_"])
         require_known("output or feature", self.expects + self.without, [*OUTPUTS, *FEATURES])
 

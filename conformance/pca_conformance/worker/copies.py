@@ -41,7 +41,7 @@ def arranged(values: Any, strides: Sequence[int], writeable: bool) -> Any:
 
 def clone(array: Any) -> Any:
     """A copy with the same layout. A FileView's array must not have been written to."""
-    if isinstance(array.base, FileView):
+    if isinstance(array.base, FileView) and array.flags.c_contiguous:
         return FileView.array(array.base.descriptor, array.shape, array.dtype)
     if array.flags.carray:
         return array.copy()

@@ -5,7 +5,7 @@ import re
 import shlex
 import tempfile
 from itertools import product
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Set
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install o
 _HERE = os.path.dirname(os.path.abspath(__file__))
 # As many as MATLAB's pca returns.
 _MOST_OUTPUTS = 6
+_ROLES = ["X", "k", "_"]
 _DTYPES = (np.float64, np.float32, np.complex128)
 
 
@@ -60,19 +61,30 @@ class OctaveDriver:
         self.source = target if folder else found
         declared_outputs, declared_inputs = np.ravel(counts).astype(int).tolist()
         self.count = _named(declared_outputs)
-        self.keyword = (names["n_components"],) if "n_components" in names else ()
         self.params = tuple(item for pair in params.items() for item in pair)
-        self.needs_count = _named(declared_inputs) >= 2 and not self.keyword
-        self.output_of = {
-            alias: name for name, aliases in tables["attributes"].items() for alias in aliases
+        self.aliases = {
+            alias: name for name, each in tables["attributes"].items() for alias in each
         }
+        self.inputs, self.has_varargin = _named(declared_inputs), declared_inputs < 0
+        self.has_varargout = declared_outputs < 0
+        self.reading: Dict[str, Any] = {}
+        self.fields: Set[str] = set()
+        self.read_as({"names": names, "arguments": [], "samples": "rows"})
+        self.callings = [{"arguments": each} for each in _callings(self.inputs, self.has_varargin)]
+        self.converters: List[str] = []
+
+    def read_as(self, reading: Dict[str, Any]) -> None:
+        if reading == self.reading:
+            return
+        self.reading, names = reading, reading["names"]
+        self.keyword = (names["n_components"],) if "n_components" in names else ()
+        takes_count = self.keyword or self.inputs >= 2
+        self.arguments = reading["arguments"] or (["X", "k"] if takes_count else ["X"])
+        self.output_of = {a: name for a, name in self.aliases.items() if name not in names}
         self.output_of.update({name: output for output, name in names.items()})
-        may_need_count = declared_inputs < 0 and not (self.keyword or self.needs_count)
-        self._try_signatures(declared_outputs < 0, may_need_count)
         # No integers: MATLAB's own numerical functions refuse them.
-        self.features = ["float32", "files", "batches"]
-        if self.keyword or self.needs_count:
-            self.features.append("count")
+        self.features = ["float32", "files", "batches"] + ["count"] * ("k" in self.arguments)
+        self._try_signatures()
 
     def _call(self, name: str, *arguments: Any, nout: int = 1) -> Any:
         return self.octave.feval(name, *arguments, nout=nout, stream_handler=lambda line: None)
@@ -106,32 +118,62 @@ class OctaveDriver:
             ):
                 self._add_path(folder, "-end")
 
-    def _try_signatures(self, has_varargout: bool, may_need_count: bool) -> None:
-        """varargout and varargin declare nothing: take the first call that an easy X passes."""
-        least = max(self.count, 1)
-        counts = range(self.count + _MOST_OUTPUTS, least - 1, -1) if has_varargout else [self.count]
+    def _try_signatures(self) -> None:
+        """Whether the count may be left out, and how many outputs varargout gives, takes a trial."""
+        self.needs_count = "k" in self.arguments[:-1]
+        may_need_count = self.arguments[-1] == "k" and not self.keyword
+        declared = self.count if not self.has_varargout else _MOST_OUTPUTS
+        counts = range(declared, 0, -1) if self.has_varargout else [self.count]
         signatures = list(product([False, True] if may_need_count else [self.needs_count], counts))
-        if len(signatures) == 1:
-            return
-        easy = {
-            "X": np.random.RandomState(0).standard_normal((12, 4)),
-            "options": {"n_components": None},
-        }
-        for signature in signatures:
-            self.needs_count, self.count = signature
-            if "error" not in self.run([easy])[0]:
+        X = np.random.RandomState(0).standard_normal((12, 4))
+        easy = {"X": X, "options": {"n_components": None}, "probing": "survey"}
+        for self.needs_count, self.count in signatures:
+            if len(signatures) == 1 or "error" not in self._run([easy])[0]:
                 return
-        # The plainest call shows the function's own error.
-        self.needs_count, self.count = signatures[0][0], least
 
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
-        matrices = [request["X"] for request in requests]
+        self.read_as(requests[0]["reading"])
+        replies = self._run(requests)
+        for request, reply in zip(requests, replies):
+            if request["probing"] in ("survey", "usage"):
+                reply.update(features=self.features, usage=self._usage(request))
+        return replies
+
+    def _usage(self, request: Request) -> Dict[str, str]:
+        count = self._count(request)
+        words = {
+            "X": ["{data}"],
+            "_": ["[]"],
+            "k": [*map(repr, self.keyword), str(count)] if count else [],
+        }
+        arguments = [word for role in self.arguments for word in words[role]] + list(
+            map(repr, self.params)
+        )
+        results = ["out{}".format(place + 1) for place in range(self.count)]
+        function = os.path.basename(self.source)[: -len(".m")]
+        lines = {str(place): result for place, result in enumerate(results, 1)}
+        lines.update(
+            {
+                output: "out1." + field
+                for field, output in self.output_of.items()
+                if field in self.fields
+            }
+        )
+        return dict(
+            lines,
+            create="[{}] = {}({});".format(", ".join(results), function, ", ".join(arguments)),
+        )
+
+    def _run(self, requests: List[Request]) -> List[Dict[str, Any]]:
+        transposes = self.reading["samples"] == "columns"
+        matrices = [request["X"].T if transposes else request["X"] for request in requests]
         plan = [
             [*X.shape, X.dtype == np.float32, self._count(request)]
             for X, request in zip(matrices, requests)
         ]
+        roles = np.array([_ROLES.index(role) + 1 for role in self.arguments], np.float64)
         data = np.concatenate([X.ravel("F") for X in matrices]).astype(np.float64)
-        packed = (data, np.array(plan, np.float64), self.count, self.keyword, self.params)
+        packed = (data, np.array(plan, np.float64), self.count, roles, self.keyword, self.params)
         try:
             numbers, sizes, labels = self._call(
                 "pca_conformance_batch", self.folder, self.name, *packed, nout=3
@@ -150,14 +192,27 @@ class OctaveDriver:
                 continue
             values = numbers[start : start + rows * columns].reshape(columns, rows).T
             start += rows * columns
-            if label.isdigit() or label in self.output_of:
-                output = self.output_of.get(label, label)
+            self.fields.add(label)
+            surveys = requests[problem - 1]["probing"] == "survey"
+            if surveys or label.isdigit() or label in self.output_of:
+                output = label if surveys else self.output_of.get(label, label)
                 replies[problem - 1]["outputs"][output] = values.astype(_DTYPES[kind])
         return replies
 
     def _count(self, request: Request) -> int:
         n, p = request["X"].shape
         return int(request["options"]["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+
+
+def _callings(inputs: int, has_varargin: bool) -> List[List[str]]:
+    """What each argument might be, the likeliest first. Those after the last are left out."""
+    if inputs < 2:
+        return [["X"]] + [["X", "k"]] * has_varargin
+    callings = [["X", "k"], ["k", "X"], ["X"], ["X", "_"]]
+    if inputs > 2:
+        rest = ["_"] * (inputs - 3)
+        callings += [["X", "_", "k", *rest], ["X", "k", "_", *rest], ["X", "_", "_", *rest]]
+    return callings
 
 
 def _named(declared: int) -> int:

@@ -1,7 +1,8 @@
-function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, count, keyword, params)
+function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, count, roles, keyword, params)
   % Call the function NAME in FOLDER on each matrix packed in DATA, asking for COUNT outputs.
   % A row of PLAN is [rows, columns, is single, k]. Everything travels in three flat values,
   % because oct2py converts each cell of a cell array slowly.
+  % ROLES lists the arguments: 1 the data, 2 the count, 3 an empty matrix.
   % A row of SIZES is [problem, rows, columns, kind]; kind 0 double, 1 single, 2 complex, 3 error.
   crash_dumps_octave_core (false);
   sighup_dumps_octave_core (false);
@@ -20,7 +21,8 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
     if (plan(i, 4))
       k = [keyword, {plan(i, 4)}];
     end
-    calls{i} = [{X}, k, params];
+    given = {{X}, k, {[]}};
+    calls{i} = [given{roles}, params];
   end
   [results, failures] = call_in (char (folder), name, calls, count);
   positions = arrayfun (@num2str, (1:count)', "UniformOutput", false);

@@ -6,13 +6,17 @@ from typing import Any, Dict, List, Optional
 
 import numpy as np
 
+from . import provenance
 from .loading import load
 from .recording import Recording, describe
 from .refusals import Attempt, has_own_path, is_deliberate
 from .routes import ROUTES, Request, fit, no_matrix, options_of, other_container
 from .subject import Subject
+from .survey import callings, survey
+from .usage import usage
 
 _FIT = "fit"
+_CONVERTERS = ("pandas:DataFrame", "torch:tensor")
 
 
 class PythonDriver:
@@ -24,13 +28,27 @@ class PythonDriver:
         tables: Dict[str, Any],
         convert: Optional[str],
     ) -> None:
-        self.subject = Subject(
-            load(target) if isinstance(target, str) else target, params, names, tables
+        self.target = load(target) if isinstance(target, str) else target
+        self.name = (
+            target.rpartition(":")[2]
+            if isinstance(target, str)
+            else getattr(target, "__name__", "target")
         )
-        self.convert = load(convert) if convert else lambda array: array
-        self.features = self.subject.features()
-        self.versions = self.subject.versions()
-        self.source = self.subject.source()
+        self.params, self.tables = params, tables
+        self.reading: Dict[str, Any] = {}
+        self.read_as({"names": names, "convert": convert or "", "samples": "rows"})
+        self.versions = provenance.versions(self.subject.origin)
+        self.source = provenance.source(self.subject.origin)
+        self.callings = [{"names": each} for each in callings(self.subject)]
+        # A target that takes no array may take what its file imports.
+        self.converters = [each for each in _CONVERTERS if each.partition(":")[0] in self.versions]
+
+    def read_as(self, reading: Dict[str, Any]) -> None:
+        if reading != self.reading:
+            self.reading = reading
+            self.subject = Subject(self.target, self.params, reading["names"], self.tables)
+            self.convert = load(reading["convert"]) if reading["convert"] else lambda array: array
+            self.features = self.subject.features()
 
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -38,8 +56,11 @@ class PythonDriver:
             return [self._reply(request) for request in requests]
 
     def _reply(self, request: Request) -> Dict[str, Any]:
+        self.read_as(request["reading"])
         recording = self._record(request)
-        errors = {name: describe(error) for name, error in recording.errors.items()}
+        errors = {
+            name: describe(error, self.subject.package) for name, error in recording.errors.items()
+        }
         if _FIT in errors:
             reply: Dict[str, Any] = {"error": errors[_FIT]}
         else:
@@ -50,21 +71,33 @@ class PythonDriver:
                 "altered_results": recording.altered_results(),
                 "draws": _draws() + _undisturbed_draws(request),
             }
-        if request["probing"]:
+        if request["probing"] in ("survey", "usage"):
+            reply.update(features=self.features, usage=self._usage(request))
+        elif request["probing"]:
             reply["refusals"] = self._refusals(request, recording.errors)
         return reply
 
     def _record(self, request: Request, route: Any = None) -> Recording:
         # Seeding makes a run repeatable, and shows whether the target uses the global generators.
         _seed(request["seed"])
-        recording = Recording(self.subject, self.convert)
+        self.subject.returned.clear()
+        recording = Recording(self.subject, self.convert, self.reading["samples"] == "columns")
+        self.model = None
         try:
-            model = (route or ROUTES[request["route"]])(recording, request)
+            self.model = model = (route or ROUTES[request["route"]])(recording, request)
+            if request["probing"] == "survey":
+                recording.outputs = survey(recording, model, request["held_out"])
+                return recording
             recording.read(model, request["X"], request["held_out"], request["parts"])
             self._fit_transform(recording, request, model)
         except (Exception, SystemExit) as error:
             recording.errors = {_FIT: error}
         return recording
+
+    def _usage(self, request: Request) -> Dict[str, str]:
+        if request["probing"] != "usage":
+            return {}
+        return usage(self.subject, self.name, options_of(request), self.model)
 
     def _refusals(self, request: Request, errors: Dict[str, BaseException]) -> List[str]:
         """The errors that are no slips; with no error, the fit if it ignored the feature."""
@@ -100,7 +133,7 @@ class PythonDriver:
         if not subject.is_estimator:
             return
         if not subject.method(fitted, "transform"):
-            if "scores" not in recording.outputs:
+            if not {"scores", "1"} & set(recording.outputs):
                 recording.call("scores", subject.create(options_of(request)), "fit_transform", X)
         elif "fit_transform" in request["parts"]:
             model = subject.create(options_of(request))

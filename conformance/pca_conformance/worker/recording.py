@@ -6,28 +6,40 @@ import numpy as np
 
 from .arrays import plain
 from .copies import clone
-from .subject import Subject
+from .refusals import place_of
+from .subject import Subject, is_values, positional
 
 Convert = Callable[[Any], Any]
 
 
-def describe(error: BaseException) -> str:
-    text = "{}: {}".format(type(error).__name__, str(error)[:2000])
+def describe(error: BaseException, package: str = "") -> str:
+    """With a target's `package`, it also tells the last line of the target's own code."""
+    text = "{}: {}".format(type(error).__name__, str(error)[: 250 if package else 2000])
+    text += place_of(error, package) if package else ""
     return text.encode(errors="backslashreplace").decode()
 
 
 class Recording:
-    def __init__(self, subject: Subject, convert: Convert) -> None:
-        self.subject, self.convert = subject, convert
+    def __init__(self, subject: Subject, convert: Convert, transposes: bool = False) -> None:
+        self.subject, self.transposes = subject, transposes
+        self.as_given = convert
+        self.convert: Convert = (lambda rows: convert(rows.T)) if transposes else convert
+        """From rows to the data as the target takes it."""
         self.containers: Dict[str, Convert] = {}
         self.outputs: Dict[str, Any] = {}
         self.errors: Dict[str, BaseException] = {}
         self.inputs: List[Tuple[str, Any, Any]] = []
         self.results: List[Tuple[str, Any, Any]] = []
 
+    def scratch(self) -> "Recording":
+        """Another, for calls whose results are not the answer."""
+        return Recording(self.subject, self.as_given, self.transposes)
+
     def lend(self, method: str, array: Any) -> Any:
-        """A watched copy of an input, in the target's array type."""
-        lent = self.containers.get(method, self.convert)(clone(array))
+        """A watched copy of an input, in the target's array type. Scores go back as they came."""
+        is_data = method != "inverse_transform"
+        array = array.T if self.transposes and is_data else array
+        lent = self.containers.get(method, self.as_given)(clone(array))
         self.inputs.append((method, lent, array))
         return lent
 
@@ -47,16 +59,15 @@ class Recording:
 
     def read(self, model: Any, X: Any, held_out: Any, groups: List[str]) -> None:
         """Read the attributes, then make the calls of these groups."""
-        is_numbers = isinstance(model, list) and all(isinstance(each, float) for each in model)
-        is_array, earlier = is_numbers or hasattr(model, "__array__"), len(self.results)
-        if not is_array:
+        earlier = len(self.results)
+        if not hasattr(model, "__array__"):
             for output in self.subject.attributes:
                 self.keep(output, self.subject.attribute, model, output)
-        if is_array or isinstance(model, (tuple, list)):
-            named = [value for _, value, _ in self.results[earlier:]]
-            for position, value in enumerate([model] if is_array else model, 1):
-                if not any(value is other for other in named):
-                    self.keep(str(position), lambda item: item, value)
+        named = [value for _, value, _ in self.results[earlier:]]
+        for position, value in positional(model) or positional(self.subject.returned_by_fit(model)):
+            if not is_values(model) or not any(value is other for other in named):
+                self.keep(position, lambda item: item, value)
+        if is_values(model):
             return
         inputs = {"X": X, "held_out": held_out, "first_held_out": held_out[:1]}
         for call in self.subject.calls:

@@ -44,6 +44,12 @@ def passes_through(error: BaseException, package: str) -> bool:
     return any(_is_own(frame, package) for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
+def place_of(error: BaseException, package: str) -> str:
+    own = [each for each in traceback.walk_tb(error.__traceback__) if _is_own(each[0], package)]
+    places = [(os.path.basename(frame.f_code.co_filename), line) for frame, line in own]
+    return " ({}, line {})".format(*places[-1]) if places else ""
+
+
 def has_own_path(attempt: Attempt, controls: Iterable[Attempt], package: str) -> bool:
     """Whether `attempt` runs instructions of the target that none of the controls does.
 

@@ -37,7 +37,7 @@ def partial_fit(recording: Recording, request: Request, first_dtype: Any = None)
         buffer[...] = 7
         # Users look at a model between batches, which must not freeze it.
         if place < 6:
-            scratch = Recording(recording.subject, recording.convert)
+            scratch = recording.scratch()
             scratch.read(model, batch, batch[:100], _ALL_CALLS[1:])
     return model
 
@@ -97,7 +97,9 @@ def no_matrix(recording: Recording, request: Request) -> Any:
 
 
 def pickled(recording: Recording, request: Request) -> Any:
-    model = fit(recording, request)
+    subject, model = recording.subject, fit(recording, request)
+    if not subject.has_results(model):
+        raise NotImplementedError("its results are only what a method returns")
     recording.call("earlier_scores", model, "transform", request["held_out"])
     try:
         saved = pickle.dumps(model)
@@ -105,7 +107,9 @@ def pickled(recording: Recording, request: Request) -> Any:
         if passes_through(error, recording.subject.package) and not is_deliberate(error):
             raise
         raise NotImplementedError("cannot be pickled: {}".format(error)) from None
-    return pickle.loads(saved)
+    loaded = pickle.loads(saved)
+    subject.returned[id(loaded)] = (loaded, subject.returned_by_fit(model))
+    return loaded
 
 
 def refit(recording: Recording, request: Request) -> Any:
@@ -162,7 +166,7 @@ def edited(recording: Recording, request: Request) -> Any:
     if request["scenario"] == "reused" and recording.subject.method(model, "transform"):
         _transform_reused_array(recording, model, X, request["X"])
     X[...] = 7
-    scratch = Recording(recording.subject, recording.convert)
+    scratch = recording.scratch()
     scratch.read(model, request["X"], request["held_out"], _ALL_CALLS)
     returned = {"held_scores", "held_reconstruction", "reconstruction", "covariance", "precision"}
     if recording.subject.method(model, "transform"):
@@ -181,7 +185,8 @@ def _transform_reused_array(recording: Recording, model: Any, array: Any, X: Any
         array[...] = X
         subject.call(model, first_call, convert(array))
         array[...] = X[::-1]
-        recording.outputs["scores"] = plain(subject.call(model, "transform", convert(array)))[::-1]
+        scores = plain(subject.call(model, "transform", convert(array)))
+        recording.outputs["scores"] = scores[::-1] if len(scores) == len(X) else scores[:, ::-1]
 
 
 def _fit_as(
@@ -200,7 +205,7 @@ def _decoy(X: Any) -> Any:
 
 def _use(recording: Recording, model: Any, X: Any) -> None:
     """Call everything, which fills any cache, and go on watching the results."""
-    scratch = Recording(recording.subject, recording.convert)
+    scratch = recording.scratch()
     scratch.read(model, X, X[:3].copy(), _ALL_CALLS)
     recording.results += scratch.results
 

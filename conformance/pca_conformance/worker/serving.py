@@ -29,6 +29,7 @@ def serve(spec: Dict[str, Any]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.path.insert(0, os.getcwd())
+    os.environ.setdefault("MPLBACKEND", "Agg")  # A window would wait to be closed.
     hello = json.loads(requests.readline().decode())
     arguments = (spec["target"], hello["params"], spec["names"], spec["tables"])
     try:
@@ -40,9 +41,11 @@ def serve(spec: Dict[str, Any]) -> None:
     except (Exception, SystemExit) as error:
         _send(replies, {"protocol": PROTOCOL, "error": describe(error)})
         return
-    versions = dict(driver.versions, python=platform.python_version())
-    versions = dict(versions, **({} if "blas" in versions else blas_versions()))
+    versions = driver.versions
+    if isinstance(driver, PythonDriver):
+        versions = dict(versions, python=platform.python_version(), **blas_versions())
     greeting = {"features": driver.features, "versions": versions, "source": driver.source}
+    greeting.update(callings=driver.callings, converters=driver.converters)
     _send(replies, dict(greeting, protocol=PROTOCOL))
     batch: List[Dict[str, Any]] = []
     for line in requests:

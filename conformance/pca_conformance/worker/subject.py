@@ -6,14 +6,17 @@ import functools
 import importlib.util
 import inspect
 import pickle
-import sys
-from typing import Any, Callable, Dict, List, Optional
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
+from . import signatures
 from .members import member
+from .signatures import NO_DATA
 
 _OF_ANY_TARGET = ["float32", "integers", "files"]
 _OF_ANY_TARGET += ["interleaved", "edited", "random_state", "other_container"]
 _CONTAINERS = {"sparse": "scipy", "dataframe": "pandas"}
+# A default count beyond this stands for all components.
+_ANY_NUMBER = 1000
 
 
 class Subject:
@@ -21,56 +24,61 @@ class Subject:
         self, target: Any, params: Dict[str, Any], names: Dict[str, str], tables: Dict[str, Any]
     ) -> None:
         """`tables` holds the declared outputs and options, as `features.worker_tables` gives."""
-        self.attributes, self.calls, options = (
-            tables[key] for key in ("attributes", "calls", "options")
-        )
-        self.options = options
-        self.is_instance = not inspect.isclass(target) and hasattr(target, "get_params")
-        if self.is_instance:
-            settings = target.get_params(deep=False)
+        self.attributes, self.calls = tables["attributes"], tables["calls"]
+        self.options = options = tables["options"]
+        self.instance = None
+        if not inspect.isclass(target) and hasattr(target, "get_params"):
+            self.instance, settings = target, target.get_params(deep=False)
             params = dict({k: v for k, v in settings.items() if k not in options}, **params)
             target = type(target)
         if not callable(target):
             raise TypeError("it is a {}, not a class or function".format(type(target).__name__))
+        inspect.signature(target).bind_partial(**params)
         self.target, self.params, self.names = target, params, names
-        signature = inspect.signature(target)
-        signature.bind_partial(**params)
-        accepted = signature.parameters
         self.origin = target.func if isinstance(target, functools.partial) else target
-        # Anything else takes the data itself as its first argument.
-        self.is_estimator = bool(
-            self.method(self.origin, "fit")
-            or self.method(self.origin, "fit_transform")
-            or next(iter(accepted), "n_components") in options["n_components"]["keywords"]
-        )
-        self.keywords = {
-            option: keyword
-            for option in options
-            for keyword in (
-                [names[option]] if option in names else reversed(options[option]["keywords"])
-            )
-            if (keyword in accepted or option in names) and keyword not in params
-        }
         self.package = (getattr(self.origin, "__module__", "") or "").split(".")[0]
+        self.accepted = signatures.parameters(target)
+        # Anything else takes the data itself.
+        self.is_estimator = names.get("X") not in self.accepted and bool(
+            self.fit_name(self.origin)
+            or next(iter(self.accepted), "k") in options["n_components"]["keywords"]
+        )
+        self.later: signatures.Parameters = {}
+        """The parameters of the methods that fit and project."""
+        for name in (names.get("transform", "transform"), self.fit_name(self.origin)):
+            self.later.update(signatures.method_parameters(self.origin, name))
+        self.keywords = {
+            option: self._keyword(option) for option in options if self._keyword(option)
+        }
         self.forwarded = set()
         """The options that may get through a constructor's **kwargs."""
-        if _takes_any_keyword(accepted) and self.is_estimator:
-            self.forwarded = {name for name in options if options[name]["forwarded"]} - set(
-                self.keywords
-            )
-        count = accepted.get(self.keywords.get("n_components", ""))
-        self.keeps_all_by_default = count is None or count.default is None
+        if self.is_estimator and signatures.takes_any_keyword(target):
+            self.forwarded = {name for name in options if options[name]["forwarded"]}
+            self.forwarded -= set(self.keywords)
+        count = dict(self.later, **self.accepted).get(self.keywords.get("n_components", ""))
+        self.keeps_all_by_default = count is None or _means_all(count.default)
         self.fits_anew = False
         """Whether fit was seen to return another object in place of changing its own."""
+        self.given: Dict[str, Any] = {}
+        """The options of the problem in hand, by keyword."""
+        self.returned: Dict[int, Tuple[Any, Any]] = {}
+        """By a model's id, the model and what its fit returned."""
         if self.is_estimator and params:
             self.create({"n_components": 1})
 
+    def fit_name(self, holder: Any) -> str:
+        names = [self.names.get(name, name) for name in ("fit", "fit_transform")]
+        return next((name for name in names if name and callable(member(holder, name))), "")
+
+    def _keyword(self, option: str) -> str:
+        usual = [name for name in self.options[option]["keywords"] if name in self.accepted]
+        keyword = self.names.get(option, next(iter(usual), ""))
+        return keyword if keyword not in self.params else ""
+
     def features(self) -> List[str]:
         """What can be asked of the target; the gate then tries each on an easy matrix."""
-        options = set(self.keywords) | self.forwarded
-        features = _OF_ANY_TARGET + [
-            f for name in sorted(options) for f in self.options[name]["features"]
-        ]
+        options = sorted(set(self.keywords) | self.forwarded)
+        features = _OF_ANY_TARGET + [f for name in options for f in self.options[name]["features"]]
         features += [name for name in _CONTAINERS if importlib.util.find_spec(_CONTAINERS[name])]
         if self.is_estimator:
             features += ["refit", "partial_fit", "integer_batch"]
@@ -78,94 +86,132 @@ class Subject:
             with contextlib.suppress(pickle.PicklingError, AttributeError):
                 pickle.dumps(self.origin if inspect.isclass(self.origin) else None)
                 features.append("pickle")
-            features += ["set_params"] if "n_components" in options else []
+            if "n_components" in options and not self._is_later(self.keywords.get("n_components")):
+                features.append("set_params")
         return features
 
     def declares(self, option: str) -> bool:
         """Whether the signature names it, or that of a base class which **kwargs really reach."""
-        if option in self.forwarded and option in _inherited_parameters(self.target):
+        if option in self.forwarded and option in signatures.inherited_parameters(self.target):
             return bool(getattr(self.create({option: 1}), option, None))
         return option in self.keywords
 
-    def source(self) -> str:
-        """The file that defines the target."""
-        return getattr(inspect.getmodule(self.origin), "__file__", None) or ""
-
-    def versions(self) -> Dict[str, str]:
-        bases = inspect.getmro(self.origin) if inspect.isclass(self.origin) else ()
-        libraries = [self.package, *(base.__module__.split(".")[0] for base in bases)]
-        libraries += ["numpy", "scipy"]
-        found = {name: getattr(sys.modules.get(name), "__version__", None) for name in libraries}
-        found.update(getattr(inspect.getmodule(self.origin), "VERSIONS", {}))
-        return {name: str(version) for name, version in found.items() if version}
-
     def arguments(self, options: Dict[str, Any]) -> Dict[str, Any]:
+        """To ask for all components, a count whose default stands for all is left out."""
+        if options.get("n_components") is None and self.keeps_all_by_default:
+            options = {key: options[key] for key in options if key != "n_components"}
         named = {self.keywords[key]: options[key] for key in options if key in self.keywords}
         named.update({key: options[key] for key in self.forwarded if options.get(key)})
         return named
 
-    def create(self, options: Dict[str, Any]) -> Any:
+    def _is_later(self, keyword: Optional[str]) -> bool:
+        return keyword in self.later and keyword not in self.accepted
+
+    def first_keywords(self, options: Dict[str, Any]) -> Dict[str, Any]:
+        """For the constructor or the function."""
+        given = self.arguments(options)
+        return dict(self.params, **{key: given[key] for key in given if not self._is_later(key)})
+
+    def later_keywords(self, method: Any) -> Dict[str, Any]:
+        accepted = signatures.parameters(method)
+        return {key: value for key, value in self.given.items() if key in accepted}
+
+    def create(self, options: Dict[str, Any], X: Any = NO_DATA) -> Any:
+        self.given = self.arguments(options)
+        keywords = self.first_keywords(options)
+        if self.instance is None:
+            return signatures.call(self.target, X, self.names.get("X"), keywords)
         # An instance's parameters can be estimators themselves, as the steps of a Pipeline are.
-        params = copy.deepcopy(self.params) if self.is_instance else self.params
-        return self.target(**dict(params, **self.arguments(options)))
+        inner = {key: keywords.pop(key) for key in list(keywords) if "__" in key}
+        model = self.target(**copy.deepcopy(keywords))
+        return model.set_params(**inner) if inner else model
 
     def fit(self, X: Any, options: Dict[str, Any], model: Any = None) -> Any:
         """The fitted model, or what the function returned."""
-        if not self.is_estimator:
-            return self.target(X, **dict(self.params, **self.arguments(options)))
-        model = self.create(options) if model is None else model
-        if not self.method(model, "fit"):
-            self.call(model, "fit_transform", X)
-            return model
-        return self.successor(model, self.call(model, "fit", X))
+        if self.is_estimator:
+            model = self.create(options) if model is None else model
+        else:
+            model = self.create(options, X)
+            if not self.names.get("fit"):
+                return model
+        name = self.fit_name(model)
+        if not name:
+            raise NotImplementedError("no method fit")
+        method = member(model, name)
+        keywords = self.later_keywords(method)
+        wants_data = self.is_estimator or set(
+            signatures.required(signatures.parameters(method))
+        ) - set(keywords)
+        returned = signatures.call(
+            method, X if wants_data else NO_DATA, self.names.get("X"), keywords
+        )
+        model = self.successor(model, returned)
+        self.returned[id(model)] = (model, returned)
+        return model
 
     def successor(self, model: Any, returned: Any) -> Any:
         """What a method returned, if that is a new copy of the model or has its results."""
-        if returned is None or returned is model:
+        if returned is None or returned is model or is_values(returned):
             return model
-        is_copy = isinstance(returned, type(model))
-        if is_copy or not self._has_results(model):
+        if isinstance(returned, type(model)) or not self.has_results(model):
             self.fits_anew = True
             return returned
         return model
 
-    def _has_results(self, model: Any) -> bool:
+    def has_results(self, model: Any) -> bool:
         attributes = (self.attribute(model, output) for output in self.attributes)
         return bool(self.method(model, "transform")) or any(a is not None for a in attributes)
 
     def method(self, model: Any, name: str) -> Optional[Callable[..., Any]]:
-        found = member(model, self.names.get(name, name))
-        return found if callable(found) else None
+        """By its usual name. It takes the data, if any, and adds what else it needs."""
+        own = self.names.get(name, name)
+        return self.bound(member(model, own) if own else None)
+
+    def bound(self, method: Any) -> Optional[Callable[..., Any]]:
+        if not callable(method):
+            return None
+        keywords = self.later_keywords(method)
+        return lambda data=NO_DATA: signatures.call(method, data, self.names.get("X"), keywords)
 
     def call(self, model: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
-        method = self.method(model, name)
-        if method is None:
+        method = member(model, self.names.get(name, name)) if keywords else self.method(model, name)
+        if not callable(method):
             raise NotImplementedError("no method " + name)
         return method(*arguments, **keywords)
 
+    def attribute_name(self, model: Any, output: str) -> str:
+        if output in self.names:
+            return self.names[output]
+        values = ((name, member(model, name)) for name in self.attributes[output])
+        return next(
+            (name for name, value in values if value is not None and not callable(value)), ""
+        )
+
     def attribute(self, model: Any, output: str) -> Any:
         """The value of an output, or None."""
-        if output in self.names:
-            value = member(model, self.names[output])
-            return value() if callable(value) else value
-        for name in self.attributes[output]:
-            value = member(model, name)
-            if value is not None and not callable(value):
-                return value
-        return None
+        name = self.attribute_name(model, output)
+        value = member(model, name) if name else None
+        getter = self.bound(value)
+        return getter() if getter else value
+
+    def returned_by_fit(self, model: Any) -> Any:
+        return self.returned.get(id(model), (None, None))[1]
 
 
-def _inherited_parameters(cls: Any) -> List[str]:
-    """Those that a constructor's **kwargs reach, along the chain of its base classes."""
-    names: List[str] = []
-    for base in inspect.getmro(cls)[:-1] if inspect.isclass(cls) else ():
-        if "__init__" in vars(base):
-            parameters = inspect.signature(vars(base)["__init__"]).parameters
-            names += parameters
-            if not _takes_any_keyword(parameters):
-                break
-    return names
+def is_values(result: Any) -> bool:
+    """Whether it is an array or a sequence of them, and not a model."""
+    return hasattr(result, "__array__") or isinstance(result, (tuple, list, int, float))
 
 
-def _takes_any_keyword(parameters: Any) -> bool:
-    return any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+def _means_all(default: Any) -> bool:
+    is_number = isinstance(default, (int, float))
+    return default is None or (is_number and not 0 < default < _ANY_NUMBER)
+
+
+def positional(result: Any) -> List[Tuple[str, Any]]:
+    """The values of a returned array or tuple, by position from 1."""
+    if not is_values(result):
+        return []
+    is_numbers = isinstance(result, list) and all(isinstance(each, float) for each in result)
+    values = result if isinstance(result, (tuple, list)) and not is_numbers else [result]
+    return [(str(position), value) for position, value in enumerate(values, 1)]

@@ -5,15 +5,16 @@ from pca_conformance.core.outputs import component_count, spectral
 
 
 def _undo(answer: Answer, value: str, context: Context) -> None:
-    k = component_count({name: answer[name] for name in answer.keys() - set(spectral())})
-    answer.update({name: answer[name][:k] for name in spectral() if name in answer})
+    uncut = {*spectral(), *(["components"] if value == "all-with-components" else [])}
+    k = component_count({name: answer[name] for name in answer.keys() - uncut})
+    answer.update({name: answer[name][:k] for name in uncut & answer.keys() if answer[name].ndim})
 
 
 declare(
     Convention(
         "variances",
-        ("kept", "all"),
-        "`all` if variances and ratios are not cut to k.",
+        ("kept", "all", "all-with-components"),
+        "`all` if variances and ratios are not cut to k; the last if only the scores are.",
         _undo,
         step=40,
         matlab="all",

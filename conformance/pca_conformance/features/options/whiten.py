@@ -42,16 +42,24 @@ def _explain(pair: Pair) -> Iterator[Step]:
     before, after = pair.first.problem.whiten, pair.second.problem.whiten
     if "scores" not in pair.shared or not (before or after):
         return
-    mine, theirs = pair.values("divisor")
+    mine, theirs = (
+        "1" if scale == "unit-norm" else divisor
+        for scale, divisor in zip(pair.values("score_scale"), pair.values("divisor"), strict=True)
+    )
+    of_variances = pair.second.conventions.divisor
     # By now the variances have the second's divisor.
     known = "variances" in pair.shared
     if not before:
-        variances = "variances" if known else f"scores.var(axis=0){factor_code('n', theirs)}"
+        variances = (
+            f"variances{factor_code(of_variances, theirs)}"
+            if known
+            else f"scores.var(axis=0){factor_code('n', theirs)}"
+        )
         code = f"scores / np.sqrt({variances})"
     elif after:
         code = f"scores * np.sqrt({DIVISORS[theirs]} / {DIVISORS[mine]})"
     elif known:
-        code = f"scores * np.sqrt(variances{factor_code(theirs, mine)})"
+        code = f"scores * np.sqrt(variances{factor_code(of_variances, mine)})"
     else:
         code = "scores / scores.std(axis=0) * other_scores.std(axis=0)"
     words = (_words(before, mine), _words(after, theirs))

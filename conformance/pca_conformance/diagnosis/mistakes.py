@@ -1,0 +1,204 @@
+"""The signatures of mistakes that people make when they write a PCA by hand."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from pca_conformance.checks import CHECKS
+from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.measure import column_norms
+from pca_conformance.core.problem import Array, Problem
+from pca_conformance.core.trial import Trial
+
+# Signatures tell gross mistakes apart, and need no sharper comparison than this.
+_NEAR = 1e-3
+
+
+def raises(pattern: str, where: Callable[[Trial], bool] = bool) -> Callable[[Trial, str], bool]:
+    def fits(trial: Trial, check: str) -> bool:
+        seen = trial.observation
+        messages = " ".join([seen.error or "", *seen.errors.values()])
+        return (
+            check == "run.completes" and bool(re.search(pattern, messages, re.I)) and where(trial)
+        )
+
+    return fits
+
+
+def _passes(id: str, trial: Trial) -> bool:
+    found = CHECKS[id].measured(trial)
+    return bool(found and not found.failed)
+
+
+def directions(trial: Trial) -> Array | None:
+    """Its components as rows; or else the W' for which the scores are the centred data times W."""
+    truth = trial.truth
+    if "components" in trial.answer:
+        V = trial["components"]
+    elif "scores" in trial.answer and trial.rank == truth.p:
+        V = (trial["scores"].T @ truth.scores / truth.variances / (truth.n - 1)) @ truth.components
+        V = V / column_norms(V.T)[:, None] if trial.problem.whiten else V
+    else:
+        return None
+    return V if np.isfinite(V).all() else None
+
+
+def _eigenvalues_of(V: Array, trial: Trial) -> Array | None:
+    """The variance along each row, if every row is an eigenvector."""
+    product = trial.truth.times_covariance(V)
+    along = np.einsum("ij,ij->i", product, V)
+    residual = column_norms((product - along[:, None] * V).T).max()
+    fits = residual <= THRESHOLD * trial.bounds.dc and np.abs(column_norms(V.T) - 1).max() < _NEAR
+    return along if fits else None
+
+
+def unsorted(trial: Trial, check: str) -> bool:
+    """True eigenpairs, in neither order; or the wrong ones were kept."""
+    slack, true = THRESHOLD * trial.bounds.dc, trial.truth.variances
+    V, got = directions(trial), trial.answer.get("variances")
+    along = None if V is None else _eigenvalues_of(V, trial)
+    if V is not None and along is None:
+        return False
+    if got is not None and np.abs(got[:, None] - true).min(axis=1).max() > slack:
+        return False
+    orders = [each for each in (along, got) if each is not None]
+    return any(np.abs(each - trial.variances).max() > slack for each in orders)
+
+
+def general_eig(trial: Trial, check: str) -> bool:
+    """Complex numbers; or eigenvectors that are not orthogonal where their eigenvalues are equal."""
+    if any(value.dtype.kind == "c" for value in trial.observation.outputs.values()):
+        return True
+    V = trial.answer.get("components")
+    if V is None or _passes("components.orthonormal", trial):
+        return False
+    residual = CHECKS["components.residual"].measured(trial)
+    lengths = column_norms(V.T)
+    # A complex pair shows as two equal real parts, which are shorter than 1.
+    return bool(
+        residual
+        and residual.relative_error < _NEAR
+        and 0.05 < lengths.min() <= lengths.max() < 1 + _NEAR
+        and _are_twisted_only_in_ties(V, trial)
+    )
+
+
+def _are_twisted_only_in_ties(V: Array, trial: Trial) -> bool:
+    """|v_i . v_j| <= eps l_1 / |l_i - l_j|, as for any backward stable eigenvectors."""
+    gaps = np.abs(trial.variances[:, None] - trial.variances)
+    return bool(
+        (np.abs(V @ V.T) * gaps).max() <= THRESHOLD * trial.bounds.dc
+        and _passes("components.residual", trial) | (_eigenvalues_of(V, trial) is not None)
+    )
+
+
+def rows_for_columns(trial: Trial, check: str) -> bool:
+    """Each direction holds one entry of every eigenvector: it is a row of eig's matrix."""
+    truth, V = trial.truth, directions(trial)
+    if V is None or trial.rank < truth.p or truth.p < 3 or _eigenvalues_of(V, trial) is not None:
+        return False
+    rows, columns = np.sort(np.abs(V)), np.sort(np.abs(truth.components.T))
+    return bool(np.abs(rows[:, None] - columns).max(axis=2).min(axis=1).max() < _NEAR)
+
+
+def uncentred_directions(trial: Trial, check: str) -> bool:
+    """The first direction is that of the data as it is, and not that of the centred data."""
+    truth, V = trial.truth, directions(trial)
+    if V is None or truth.distance < 0.01 * truth.spread:
+        return False
+    uncentred = np.linalg.svd(truth.X, full_matrices=False)[2][0]
+    first = V[0] / np.linalg.norm(V[0])
+    off, off_the_truth = (1 - abs(first @ each) for each in (uncentred, truth.components[0]))
+    return bool(off < _NEAR**2 and off < off_the_truth / 1000)
+
+
+def noise_as_component(trial: Trial, check: str) -> bool:
+    """On wide data the large components are right, and a small or null one is not."""
+    truth, V = trial.truth, trial.answer.get("components")
+    if V is None or truth.n > truth.p:
+        return False
+    large = V[trial.variances > _NEAR * truth.largest]
+    along = _eigenvalues_of(large, trial) if 0 < len(large) < len(V) else None
+    is_right = along is not None and np.allclose(along, trial.variances[: len(large)], atol=0)
+    return bool(
+        is_right and not _passes("components.orthonormal", trial) and not general_eig(trial, check)
+    )
+
+
+def unclipped(trial: Trial, check: str) -> bool:
+    """A negative variance of the size of rounding, or NaN just where its root would be."""
+    slack = THRESHOLD * trial.bounds.dl
+    if check == "variance.nonnegative":
+        got = trial.answer.get(
+            "variances", trial.answer.get("ratios", np.zeros(1)) * trial.truth.total
+        )
+        return bool(-slack <= got.min() < 0)
+    roots = [trial[name] for name in ("variances", "singular_values") if name in trial.answer]
+    return any(np.isnan(each).any() and np.isfinite(each[: trial.nonnull]).all() for each in roots)
+
+
+def not_a_number(trial: Trial, check: str) -> bool:
+    found = CHECKS[check].measured(trial)
+    return bool(found and found.got is not None and not np.isfinite(found.got).all())
+
+
+def integer_scores(trial: Trial, check: str) -> bool:
+    scores = trial.observation.outputs.get("scores", trial.observation.outputs.get("held_scores"))
+    return scores is not None and trial.problem.X.dtype.kind != "f" and scores.dtype.kind in "iu"
+
+
+def is_integer(trial: Trial, check: str) -> bool:
+    return trial.problem.X.dtype.kind in "iu" and not integer_scores(trial, check)
+
+
+def as_floats(problem: Problem) -> Problem:
+    return problem.changed(
+        X=problem.X.astype(float), held_out=problem.held_out.astype(float), recipe=None
+    )
+
+
+def full_basis(trial: Trial, check: str) -> bool:
+    """Of wide data, p components come with only n variances."""
+    truth, outputs = trial.truth, trial.observation.outputs
+    has_all = "components" in outputs and outputs["components"].shape == (truth.p, truth.p)
+    return has_all and truth.n < truth.p and bool(trial.misshapen)
+
+
+def centred_by_own_mean(trial: Trial, check: str) -> bool:
+    if (
+        not {"held_scores", "scores"} <= trial.answer.keys()
+        and not {"held_scores", "components"} <= trial.answer.keys()
+    ):
+        return False
+    got = trial["held_scores"][:, : trial.judged]
+    return len(got) > 1 and bool(np.abs(got.mean(axis=0)).max() < _NEAR * np.abs(got).max())
+
+
+def mean_not_restored(trial: Trial, check: str) -> bool:
+    """The round trip is off by the same vector in every row."""
+    if not {"held_reconstruction", "components"} <= trial.answer.keys():
+        return False
+    V, centred = trial["components"], trial.held_out - trial.truth.mean
+    missing = centred @ V.T @ V + trial.truth.mean - trial["held_reconstruction"]
+    return bool(
+        np.ptp(missing, axis=0).max()
+        < _NEAR * np.abs(missing).max()
+        > _NEAR * trial.truth.distance * _NEAR
+    )
+
+
+def count_ignored(trial: Trial, check: str) -> bool:
+    return trial.problem.choice == "count" and trial.k in (trial.truth.most, trial.truth.p)
+
+
+def fraction_of_deviations(trial: Trial, check: str) -> bool:
+    f, deviations = trial.problem.n_components, np.sqrt(trial.truth.variances)
+    return (
+        isinstance(f, float) and trial.k == (deviations.cumsum() < f * deviations.sum()).sum() + 1
+    )
+
+
+def one_too_few(trial: Trial, check: str) -> bool:
+    f, truth = trial.problem.n_components, trial.truth
+    return isinstance(f, float) and trial.k == (truth.variances.cumsum() < f * truth.total).sum()

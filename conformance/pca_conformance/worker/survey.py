@@ -1,0 +1,191 @@
+"""For discovering a Python target: the ways to call it, and all the numbers that it then shows."""
+
+import contextlib
+import copy
+import inspect
+import re
+from collections.abc import Mapping
+from typing import Any, Dict, Iterator, List, Tuple
+
+from . import signatures
+from .arrays import plain
+from .members import member
+from .recording import Recording
+from .subject import Subject, is_values, positional
+
+Names = Dict[str, str]
+_COUNT = re.compile(
+    r"^[kdmqrnl]$|comp|dim|^n_?pc|num|top|rank|keep|kept|feat|reduc|^n_|var|perc|thresh", re.I
+)
+_NO_COUNT = re.compile(
+    r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten", re.I
+)
+_DATA = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
+_FITS = (
+    "fit",
+    "train",
+    "learn",
+    "fit_transform",
+    "pca",
+    "run",
+    "compute",
+    "calc",
+    "reduce",
+    "transform",
+    "__call__",
+)
+# Only to look at a target is no reason to have it draw, write or delete.
+_NOT_CALLED = re.compile(
+    r"^_(?!_call__)|plot|show|draw|disp|visual|print|save|load(?!ing)|write|read|dump|export|delete|"
+    r"remove|clear|reset|close|exit|main|test|demo|^set_|^to_|^from_|param|metadata",
+    re.I,
+)
+_MOST_CALLINGS = 12
+_MOST_ENTRIES = 2000
+_MOST_METHODS = 8
+
+
+def callings(subject: Subject) -> List[Names]:
+    """Each is a table of `names` under which the target might be called, the likeliest first."""
+    accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
+    if subject.instance is not None:
+        inner = [key for key in subject.instance.get_params() if key.endswith("__n_components")]
+        return [{"n_components": key} for key in inner[-1:]] + [{}]
+    found: List[Names] = []
+    if not inspect.isclass(subject.origin):
+        found += [{}] if subject.is_estimator else []
+        for data in _data_names(accepted):
+            found += _with_counts({"X": data}, accepted, data)
+        return found[:_MOST_CALLINGS]
+    fits = _fitting_methods(subject.origin)
+    takes_data = [name for name in _data_names(accepted) if _DATA.search(name) or not fits]
+    for data in takes_data[:1]:
+        for fit in [*fits[:2], ""]:
+            later = _later(subject, fit)
+            found += _with_counts({"X": data, "fit": fit}, dict(later, **accepted), data)
+    for fit in fits:
+        own = signatures.method_parameters(subject.origin, fit)
+        for data in _data_names(own)[:2]:
+            later = dict(_later(subject, fit), **accepted)
+            found += _with_counts(
+                {"X": data, "fit": fit} if data not in accepted else {"fit": fit}, later, data
+            )
+    return found[:_MOST_CALLINGS] or [{}]
+
+
+def _later(subject: Subject, fit: str) -> signatures.Parameters:
+    """Where a count may be given after the constructor: to fit, or to a method that projects."""
+    later = signatures.method_parameters(subject.origin, fit)
+    for name in _public_methods(subject.origin):
+        own = signatures.method_parameters(subject.origin, name)
+        later = dict(
+            {key: own[key] for key in own if _COUNT.search(key) and not _DATA.search(key)}, **later
+        )
+    return later
+
+
+def _data_names(accepted: signatures.Parameters) -> List[str]:
+    names = signatures.required(accepted) or list(accepted)[:1]
+    return sorted(names, key=lambda name: (not _DATA.search(name), bool(_COUNT.search(name))))[:2]
+
+
+def _with_counts(names: Names, accepted: signatures.Parameters, data: str) -> List[Names]:
+    def may_count(each: inspect.Parameter) -> bool:
+        numeric = each.default in (None, each.empty) or type(each.default) in (int, float)
+        return numeric and each.name != data and not _NO_COUNT.search(each.name)
+
+    counts = [name for name, each in accepted.items() if may_count(each)]
+    counts.sort(key=lambda name: (name != "n_components", not _COUNT.search(name)))
+    return [dict(names, n_components=name) for name in counts[:3]] + [names]
+
+
+def _public_methods(cls: Any) -> List[str]:
+    methods = [name for name in dir(cls) if inspect.isroutine(getattr(cls, name, None))]
+    return [name for name in methods if not _NOT_CALLED.search(name)]
+
+
+def _fitting_methods(cls: Any) -> List[str]:
+    def place(name: str) -> Tuple[int, bool]:
+        hints = [at for at, hint in enumerate(_FITS) if hint in name.lower()]
+        return (
+            (_FITS.index(name), False) if name in _FITS else (min(hints, default=len(_FITS)), True)
+        )
+
+    methods = [name for name in _public_methods(cls) if "inverse" not in name.lower()]
+    methods = [name for name in methods if name != "__call__" or "__call__" in vars(cls)]
+    return ["fit"] if "fit" in methods else sorted(methods, key=place)[:4]
+
+
+def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
+    """Every small array that a fitted model shows, under a key that tells how to get it.
+
+    A key is a position among returned values, an attribute's path or a getter's name,
+    `method(held_out)`, or `other(method)` for another method applied to that result.
+    """
+    subject = recording.subject
+    found: Dict[str, Any] = {}
+    for key, value in (
+        *positional(model),
+        *positional(subject.returned_by_fit(model)),
+        *_members(model),
+    ):
+        _keep(found, key, lambda value=value: value)
+    if (
+        is_values(model)
+        or isinstance(model, Mapping)
+        or ({"components_"} & set(found) and subject.method(model, "transform"))
+    ):
+        return found
+    methods = [name for name in _public_methods(type(model)) if name != subject.fit_name(model)]
+    methods = [name for name in methods if not re.search("fit|train|learn|^score|__call__", name)]
+    methods = [name for name in methods if hasattr(model, name)]
+    methods = sorted(methods, key=lambda name: "transform" not in name)[:_MOST_METHODS]
+    for name in methods:
+        accepted = signatures.parameters(getattr(model, name))
+        if not set(signatures.required(accepted)) - set(subject.given):
+            _keep(found, name, lambda name=name: _on_a_copy(subject, model, name)())
+        key = name + "(held_out)"
+        _keep(
+            found,
+            key,
+            lambda name=name: _on_a_copy(subject, model, name)(recording.lend("", held_out)),
+        )
+        for other in methods if key in found else ():
+            call = lambda other=other, key=key: _on_a_copy(subject, model, other)(found[key].copy())  # noqa: E731
+            _keep(found, "{}({})".format(other, name), call)
+    return found
+
+
+def _members(holder: Any, depth: int = 2) -> Iterator[Tuple[str, Any]]:
+    if is_values(holder):
+        names = getattr(holder, "_fields", ())
+    else:
+        names = list(holder) if isinstance(holder, Mapping) else dir(holder)
+    for name in names:
+        if not isinstance(name, str) or name.startswith("_") or "." in name:
+            continue
+        with contextlib.suppress(Exception):
+            value = member(holder, name)
+            if is_values(value):
+                yield name, value
+            elif (
+                depth
+                and (isinstance(value, Mapping) or hasattr(value, "fit"))
+                and not callable(value)
+            ):
+                for path, inner in _members(value, depth - 1):
+                    yield name + "." + path, inner
+
+
+def _on_a_copy(subject: Subject, model: Any, name: str) -> Any:
+    with contextlib.suppress(Exception):
+        model = copy.deepcopy(model)
+    return subject.bound(getattr(model, name))
+
+
+def _keep(found: Dict[str, Any], key: str, produce: Any) -> None:
+    with contextlib.suppress(Exception, SystemExit):
+        value = produce()
+        array = plain(value) if value is not None else None
+        if array is not None and 1 < array.size <= _MOST_ENTRIES:
+            found[key] = array

@@ -1,0 +1,89 @@
+"""A Python target's own calls as source code, for the example in a finding."""
+
+import inspect
+from typing import Any, Dict
+
+from . import signatures
+from .members import member
+from .signatures import NO_DATA
+from .subject import Subject, is_values, positional
+
+DATA = "{data}"
+
+
+class _Code(str):
+    """Text that stands for itself among arguments."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> Dict[str, str]:
+    """Statements under "create" and "fit", and an expression under each output and method.
+
+    `name` is what the target is imported as, and `model` is the fitted model, or None.
+    """
+    names = subject.names
+
+    def code(callee: str, accepted: signatures.Parameters, data: Any, keywords: Any) -> str:
+        by_place, by_name = signatures.arranged(accepted, data, names.get("X"), keywords)
+        words = [repr(each) for each in by_place] + [
+            "{}={!r}".format(*kv) for kv in by_name.items()
+        ]
+        return "{}({})".format(callee, ", ".join(words))
+
+    def method(own: str, data: Any) -> str:
+        accepted = signatures.method_parameters(
+            subject.origin if model is None else type(model), own
+        )
+        keywords = {
+            key: value for key, value in subject.arguments(options).items() if key in accepted
+        }
+        if data is None:
+            data = _Code(DATA) if set(signatures.required(accepted)) - set(keywords) else NO_DATA
+        return code("model." + own, accepted, data, keywords)
+
+    lines = {}
+    keywords = subject.first_keywords(options)
+    if subject.instance is not None:
+        given = code(
+            "copy.deepcopy({}).set_params".format(name), {}, NO_DATA, subject.arguments(options)
+        )
+        lines["create"] = "import copy\nmodel = " + given
+    else:
+        data = NO_DATA if subject.is_estimator else _Code(DATA)
+        lines["create"] = "model = " + code(name, subject.accepted, data, keywords)
+    fit = subject.fit_name(subject.origin if model is None else model)
+    returns_values = is_values(subject.returned_by_fit(model))
+    if subject.is_estimator or names.get("fit"):
+        target = "model = " if subject.fits_anew else "result = " if returns_values else ""
+        lines["fit"] = target + method(fit or "fit", _Code(DATA) if subject.is_estimator else None)
+    else:
+        lines["create"] = lines["create"].replace(
+            "model = ", "model = " if not is_values(model) else "result = ", 1
+        )
+    result = model if is_values(model) else subject.returned_by_fit(model)
+    for position, value in positional(result):
+        lines[position] = "result" if value is result else "result[{}]".format(int(position) - 1)
+    for call in [
+        *subject.calls,
+        {"method": "fit_transform", "argument": "X"},
+        {"method": "partial_fit", "argument": "X"},
+    ]:
+        own = names.get(call["method"], call["method"])
+        if own and callable(member(model if model is not None else subject.origin, own)):
+            lines[call["method"]] = method(own, _Code(DATA) if call["argument"] else NO_DATA)
+    for output in subject.attributes if model is not None else ():
+        try:
+            path = subject.attribute_name(model, output)
+            is_getter = bool(path) and inspect.isroutine(member(model, path))
+        except Exception:
+            path, is_getter = (
+                next(a for a in subject.attributes[output] if hasattr(type(model), a)),
+                False,
+            )
+        if path:
+            holder = "result" if is_values(model) else "model"
+            access = "{}[{!r}]" if isinstance(model, dict) else "{}.{}"
+            lines[output] = method(path, NO_DATA) if is_getter else access.format(holder, path)
+    return lines
