@@ -192,7 +192,15 @@ class WorseCancellation(decomposition.PCA):
     ],
 )
 def test_built_in_entries_predict_and_do_not_waive(target, id):
-    assert quick(target, extends="sklearn")[id].status == "failed"
+    limits = [{"when": "n > 1000", "reason": "to save time"}]
+    report = (
+        pca_conformance.check(
+            target, extends="sklearn", limits=limits, counterexamples=False, shrink=False
+        )
+        if id == "components.residual"
+        else quick(target, extends="sklearn")
+    )
+    assert report[id].status == "failed"
 
 
 @pytest.mark.parametrize(

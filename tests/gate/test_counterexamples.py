@@ -19,7 +19,9 @@ from pca_conformance.targets.resolving import resolve
 from running import FUNCTION, ROOT, checked, cli
 from zoo import FAULTY
 
-DIVISOR_N = FUNCTION.replace("(len(X) - 1)", "len(X)")
+DIVISOR_N = FUNCTION.replace("(len(X) - 1)", "len(X)").replace(
+    '"variances"', '"explained_variance_"'
+)
 SAVED = ".pca-conformance/variance.values.json"
 
 

@@ -50,7 +50,9 @@ def test_one_test_a_check_from_one_run_even_under_xdist(tmp_path):
 
 
 def test_failure_known_deviation_and_stale_one(tmp_path):
-    wrong = FUNCTION.replace("(len(X) - 1)", "len(X)")
+    wrong = FUNCTION.replace("(len(X) - 1)", "len(X)").replace(
+        '"variances"', '"explained_variance_"'
+    )
     known = "known=[{'check': 'variance.values', 'when': 'always', 'reason': 'divides by n'}]"
     text, counts = run_pytest(tmp_path, wrong, "", "-k", "variance.values")
     assert counts["failed"] == 1

@@ -142,7 +142,8 @@ def test_limit_keeps_problems_away_and_is_listed():
 def test_run_that_decides_nothing_never_passes():
     with pytest.raises(pca_conformance.CannotRun, match="Nothing"):
         check(PCA, limits=[{"when": "n > 0", "reason": "all"}])
-    assert not check(lambda X: {"mean": X.mean(axis=0)})
+    with pytest.raises(pca_conformance.CannotRun, match="cannot be read"):
+        check(lambda X: {"mean": X.mean(axis=0)})
 
 
 def test_expected_output_or_feature_that_disappears_fails():
@@ -164,8 +165,8 @@ def test_name_that_matches_nothing_fails():
 
 
 def test_vector_that_is_no_output_is_not_passed_over():
-    with pytest.raises(pca_conformance.CannotRun, match="returns = "):
-        check(lambda X: (*decomposed(X), np.zeros(np.shape(X)[1])))
+    report = check(lambda X: (*decomposed(X), np.zeros(np.shape(X)[1])))
+    assert "Not judged: returned value 4" in report.reading
     assert check(lambda X: (*decomposed(X), {"solver": "svd"}))
     assert not check(lambda X: as_dict(X) | {"deviations": decomposed(X)[1]})
 

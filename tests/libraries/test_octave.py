@@ -91,7 +91,7 @@ def test_a_right_function_needs_no_configuration(check_source):
 
 
 def test_a_wrong_function_fails(check_source):
-    report = check_source(matlab_style(divisor="size(X, 1)"))
+    report = check_source(matlab_style(divisor="size(X, 1)"), conventions={"divisor": "n-1"})
     assert not report.ok
     assert report.findings[0].cause == "divisor-n"
 

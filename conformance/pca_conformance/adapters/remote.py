@@ -3,12 +3,14 @@
 import os
 import sys
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from pca_conformance import worker
 from pca_conformance.adapters.child import Child, Ended
@@ -33,6 +35,7 @@ from pca_conformance.worker.arrays import encode
 
 DEFAULT_TIMEOUT = 60.0
 _LEAST_START_SECONDS = 30.0
+_LEAST_INVALID_SECONDS = 5.0
 _BATCH_CELLS = 300_000
 _BATCHES_AHEAD = 8
 # On small matrices BLAS threads only compete with the gate for the cores.
@@ -49,6 +52,7 @@ class RemoteAdapter:
         self.child: Child | None = None
         self.greeted: Greeting | None = None
         self.next_id = 0
+        self.longest = 0.0
         self.read_as({})
         try:
             self._start()
@@ -151,8 +155,13 @@ class RemoteAdapter:
         # The default allows for the size of the matrix; a given timeout is taken as it is.
         work = max(problem.X.size * max(problem.X.shape[1], 100) for problem in under_way)
         seconds = self.timeout or DEFAULT_TIMEOUT * min(1 + work / 2e6, 10)
+        if not self.timeout and len(under_way) == 1 and not _is_finite(under_way[0]):
+            # LAPACK can loop for ever on an infinity, and the same matrix without it has just run.
+            seconds = min(seconds, _LEAST_INVALID_SECONDS + 10 * self.longest)
+        started = time.monotonic()
         try:
             reply = msgspec.convert(self.child.receive("id", seconds), Reply)
+            self.longest = max(self.longest, time.monotonic() - started)
             if reply.id != id:
                 raise ValueError(f"the reply to request {id} has id {reply.id}")
             for array in reply.outputs.values():
@@ -198,6 +207,10 @@ class RemoteAdapter:
             install = "pip install oct2py"
         hint = f". Install it: {install}" if install and lacks else ""
         return CannotRun(f"Cannot load {self.target.name}: {printable(reason)}{hint}")
+
+
+def _is_finite(problem: Problem) -> bool:
+    return problem.own or bool(np.isfinite(problem.X).all())
 
 
 def _batches(problems: Iterable[Problem], most: int) -> Iterator[list[Problem]]:

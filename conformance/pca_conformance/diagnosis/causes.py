@@ -101,6 +101,19 @@ CAUSES = [
         ),
     ),
     Cause(
+        "unknown-name",
+        "this path uses a name that does not exist, by a typo or because a newer Python or library "
+        "has dropped it. Mend the line that the error names.",
+        _RAISING,
+        mistakes.raises(r"NameError|UnboundLocalError|ImportError|has no attribute|' undefined"),
+    ),
+    Cause(
+        "swapped-results",
+        "eigenvalues stand where the eigenvectors belong. eig returns the values first.",
+        _VALUES,
+        mistakes.swapped_results,
+    ),
+    Cause(
         "full-basis",
         "svd returns all p directions of wide data, but only n singular values. Pass "
         "full_matrices=False ('econ' in MATLAB).",

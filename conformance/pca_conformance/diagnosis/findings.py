@@ -27,6 +27,8 @@ from pca_conformance.targets.resolving import Target
 
 # A shrunk example stays this far past the threshold, so that it fails on other machines too.
 _EVIDENT = 1e4 * THRESHOLD
+# A smaller error is a loss of digits where variances nearly tie, and no wrong answer.
+_LEAST_ORDINARY_ERROR = 1e-10
 ORDINARY = (
     "route == fit and dtype == float64 and layout == C and p >= 2 and aspect > 1 and n <= 5000 "
     "and offset <= 10 and scale > 0.01 and scale < 1e4 and condition < 1e3 and not tied and not deficient"
@@ -57,7 +59,14 @@ class Diagnosis:
         cause, members = group.cause, group.members
         worst = finite(max(each.ratios[check] for each in leading))
         finding = Finding(
-            check, same_cause, cause.id if cause else None, group.advice, "", len(members), worst, None
+            check,
+            same_cause,
+            cause.id if cause else None,
+            group.advice,
+            "",
+            len(members),
+            worst,
+            None,
         )
         finding.ordinary = any(map(_is_ordinary, members))
         finding.regression = check == "signs.rule" and bool(self.runner.settings.baseline)
@@ -150,5 +159,6 @@ def _shrunk(problem: Problem, fails: Callable[[Problem], object], seconds: float
 
 def _is_ordinary(failure: Failure) -> bool:
     relation = CHECKS[failure.symptoms[-1]].follow_up
-    is_valid = not relation or relation.valid
-    return failure.problem.own or (is_valid and holds(ORDINARY, failure.facts))
+    is_valid = not relation or (relation.valid and failure.problem.scenario != "booleans")
+    matters = max(each.relative_error for each in failure.measures.values()) > _LEAST_ORDINARY_ERROR
+    return failure.problem.own or (is_valid and matters and holds(ORDINARY, failure.facts))

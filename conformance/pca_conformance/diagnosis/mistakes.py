@@ -58,7 +58,7 @@ def unsorted(trial: Trial, check: str) -> bool:
     slack, true = THRESHOLD * trial.bounds.dc, trial.truth.variances
     V, got = directions(trial), trial.answer.get("variances")
     along = None if V is None else _eigenvalues_of(V, trial)
-    if V is not None and along is None:
+    if V is not None and along is None and not check.startswith("variance."):
         return False
     if got is not None and np.abs(got[:, None] - true).min(axis=1).max() > slack:
         return False
@@ -70,27 +70,12 @@ def general_eig(trial: Trial, check: str) -> bool:
     """Complex numbers; or eigenvectors that are not orthogonal where their eigenvalues are equal."""
     if any(value.dtype.kind == "c" for value in trial.observation.outputs.values()):
         return True
-    V = trial.answer.get("components")
-    if V is None or _passes("components.orthonormal", trial):
+    V = directions(trial)
+    if V is None or np.abs(V @ V.T - np.eye(len(V))).max() <= THRESHOLD * trial.bounds.dv:
         return False
-    residual = CHECKS["components.residual"].measured(trial)
-    lengths = column_norms(V.T)
-    # A complex pair shows as two equal real parts, which are shorter than 1.
-    return bool(
-        residual
-        and residual.relative_error < _NEAR
-        and 0.05 < lengths.min() <= lengths.max() < 1 + _NEAR
-        and _are_twisted_only_in_ties(V, trial)
-    )
-
-
-def _are_twisted_only_in_ties(V: Array, trial: Trial) -> bool:
-    """|v_i . v_j| <= eps l_1 / |l_i - l_j|, as for any backward stable eigenvectors."""
-    gaps = np.abs(trial.variances[:, None] - trial.variances)
-    return bool(
-        (np.abs(V @ V.T) * gaps).max() <= THRESHOLD * trial.bounds.dc
-        and _passes("components.residual", trial) | (_eigenvalues_of(V, trial) is not None)
-    )
+    # Two eigenvectors can lean together by eps l_1 / |l_i - l_j|, and no further.
+    leaning = np.abs(V @ V.T) * np.abs(trial.variances[:, None] - trial.variances)
+    return _eigenvalues_of(V, trial) is not None and leaning.max() <= THRESHOLD * trial.bounds.dc
 
 
 def rows_for_columns(trial: Trial, check: str) -> bool:
@@ -202,3 +187,13 @@ def fraction_of_deviations(trial: Trial, check: str) -> bool:
 def one_too_few(trial: Trial, check: str) -> bool:
     f, truth = trial.problem.n_components, trial.truth
     return isinstance(f, float) and trial.k == (truth.variances.cumsum() < f * truth.total).sum()
+
+
+def swapped_results(trial: Trial, check: str) -> bool:
+    """Every entry of the components is an eigenvalue."""
+    V, true = trial.answer.get("components"), trial.truth.variances
+    if V is None or V.size < 2:
+        return False
+    return bool(
+        np.abs(V.ravel()[:50, None] - true).min(axis=1).max() <= THRESHOLD * trial.bounds.dl
+    )

@@ -15,10 +15,10 @@ from pca_conformance.core.problem import Choice, Problem
 from pca_conformance.plan.specs import ProblemSpec
 from pca_conformance.run.runner import Runner
 
-_RUNS_A_CLAUSE = 24
+_RUNS_A_CLAUSE = 40
 _DRAWS = 150
 _ROUNDS = 3
-_MOST_CELLS = 40_000
+_MOST_CELLS = 20_000
 _SIDES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 33, 50, 65, 100, 130, 250, 500, 1000, 2000, 5000)
 # What to vary to leave a clause on each fact; any other is left by changing the matrix's make.
 _VARIED = {
@@ -68,6 +68,9 @@ def _refutations(
         runs = 0
         for _ in range(_DRAWS):
             problem = _varied(rng.choice(small), _VARIED.get(clause.fact, _MAKE), rng)
+            # A clause may only stand in for another condition, such as wide data for a low rank.
+            if problem and rng.random() < 1 / 2:
+                problem = _varied(problem, ("family", "spectrum", "spectrum"), rng)
             if not problem:
                 continue
             problem = runner.capabilities.fitted(problem)
@@ -88,8 +91,12 @@ def _varied(problem: Problem, ingredients: tuple[str, ...], rng: random.Random) 
     asked: Choice = problem.n_components
     whiten, ingredient = problem.whiten, rng.choice(ingredients)
     kind = recipe.dtype if recipe.dtype in SCALES else "float64"
+
+    def sides(present: int, least_reach: int) -> list[int]:
+        return [side for side in _SIDES if side <= max(2 * present, least_reach)]
+
     values: dict[str, Sequence[Any]] = {
-        "n": _SIDES[1:], "p": _SIDES, "family": list(FAMILIES), "spectrum": list(SPECTRA),
+        "n": sides(recipe.n, 300)[1:], "p": sides(recipe.p, 40), "family": list(FAMILIES), "spectrum": list(SPECTRA),
         "offset": OFFSETS[kind], "scale": SCALES[kind], "dtype": DTYPES, "layout": list(LAYOUTS),
     }  # fmt: skip
     if ingredient in values:

@@ -56,8 +56,13 @@ class Reading:
     """Whether the argument taken for the count has that effect."""
     unread: list[str] = field(default_factory=list)
     """Returned values that are no output."""
-    promises_scikit_learn: bool = False
+    shown: set[str] = field(default_factory=set)
+    """All keys of the survey."""
     error: str = ""
+
+    @property
+    def promises_scikit_learn(self) -> bool:
+        return bool(_SCIKIT_LEARN & self.shown)
 
     @property
     def shows_a_fit(self) -> bool:
@@ -121,7 +126,7 @@ def _read(
     if seen.fatal:
         return None
     reading = Reading(table, counts=counts, error=seen.error or "")
-    reading.promises_scikit_learn = bool(_SCIKIT_LEARN & seen.outputs.keys())
+    reading.shown = set(seen.outputs)
     base = changed(settings.conventions, **table["conventions"])
     _Assignment(reading, seen.outputs, problem.changed(n_components=None), base).make()
     return reading
@@ -134,7 +139,6 @@ def _confirmed(
     table = best.table
     if not best.counts and _has_count(table) and (plain := _without_count(best, tried)):
         table = plain.table
-    shown = _survey(adapter, table, _FIRST).outputs.keys()
     second = _read(adapter, settings, table, _SECOND)
     if second and second.shows_a_fit:
         roles = {
@@ -143,7 +147,7 @@ def _confirmed(
             if second.roles.get(name) == key or key.isdigit()
         }
         best.roles = roles if Reading({}, roles).shows_a_fit else best.roles
-    best.table = table | _as_settings(best, table, set(shown))
+    best.table = table | _as_settings(best, table, best.shown)
     return best
 
 

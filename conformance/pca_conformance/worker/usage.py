@@ -44,6 +44,11 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
         return code("model." + own, accepted, data, keywords)
 
     lines = {}
+    is_result = (
+        is_values(model)
+        or isinstance(model, dict)
+        or (model is None and not inspect.isclass(subject.origin) and not subject.is_estimator)
+    )
     keywords = subject.first_keywords(options)
     if subject.instance is not None:
         given = code(
@@ -60,7 +65,7 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
         lines["fit"] = target + method(fit or "fit", _Code(DATA) if subject.is_estimator else None)
     else:
         lines["create"] = lines["create"].replace(
-            "model = ", "model = " if not is_values(model) else "result = ", 1
+            "model = ", "result = " if is_result else "model = ", 1
         )
     result = model if is_values(model) else subject.returned_by_fit(model)
     for position, value in positional(result):
@@ -83,7 +88,7 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
                 False,
             )
         if path:
-            holder = "result" if is_values(model) else "model"
+            holder = "result" if is_result else "model"
             access = "{}[{!r}]" if isinstance(model, dict) else "{}.{}"
             lines[output] = method(path, NO_DATA) if is_getter else access.format(holder, path)
     return lines

@@ -13,6 +13,7 @@ from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
 from pca_conformance.features.conventions.divisor import variance_factor
 
+_NULL = 1e-12
 _WORDS = {
     "unit": "of unit length",
     "deviation": "scaled by the deviation",
@@ -40,6 +41,9 @@ def _undo(answer: Answer, scale: str, context: Context) -> None:
     ):
         return
     lengths = column_norms(L.T)
+    if scale == "inverse-deviation":  # Dividing by a null deviation is left open.
+        variances = context.truth.variances[: len(L)]
+        lengths[np.isnan(lengths) & (variances < _NULL * variances[0])] = np.inf
     answer["loading_variances"] = _variances(lengths, scale, context)
     V = L / lengths[:, None]
     # A null component has no direction left, so any that completes the others will do.

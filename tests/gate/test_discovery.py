@@ -1,0 +1,176 @@
+"""A PCA is read by what it does, however it is written, and a fault in it is still found."""
+
+import tomllib
+from functools import partial
+
+import numpy as np
+import pytest
+
+import pca_conformance
+from running import checked, cli
+
+check = partial(pca_conformance.check, profile="quick", counterexamples=False, shrink=False)
+SLIP = [1.0]
+
+
+def solved(X, k=None):
+    X = np.asarray(X, float)
+    if not np.isfinite(X).all():
+        raise ValueError("not finite")
+    mean = X.mean(axis=0)
+    _, s, V = np.linalg.svd(X - mean, full_matrices=False)
+    V = V[:k] * SLIP[0]
+    return mean, V, SLIP[0] * s[:k] ** 2 / (len(X) - 1), (X - mean) @ V.T
+
+
+def in_columns(data):
+    _, V, variances, scores = solved(data.T)
+    return scores.T, V.T, np.diag(variances * (data.shape[1] - 1) / data.shape[1])
+
+
+def count_first(how_many, rows, labels):
+    return solved(rows, how_many)[3].T
+
+
+def with_reconstruction(dataMat, topNfeat=9999999):
+    mean, V, _, scores = solved(dataMat, topNfeat)
+    return scores, scores @ V + mean
+
+
+def only_scores_are_cut(X, dims=0):
+    _, V, variances, scores = solved(X)
+    return scores[:, : dims or None], variances, V.T
+
+
+def always_two(X):
+    if min(np.shape(X)) < 2:
+        raise ValueError("two components need two columns")
+    return solved(X, 2)[3]
+
+
+def by_share(X, keep=0.95):
+    _, V, variances, _ = solved(X)
+    return V[: np.searchsorted(variances.cumsum() / variances.sum(), keep) + 1].T
+
+
+def own_keys(X):
+    mean, V, variances, _ = solved(X)
+    return {"centre": mean, "axes": V, "eigenvalues": variances, "spread": np.std(X, axis=0)}
+
+
+def standardised_scores(X):
+    _, _, variances, scores = solved(X)
+    return scores / np.sqrt(variances / SLIP[0])
+
+
+def loadings(X):
+    _, V, variances, _ = solved(X)
+    return V.T * np.sqrt(variances)
+
+
+class TrainAndCompress:
+    def __init__(self, dim):
+        self.dim = dim
+
+    def train(self, samples, targets):
+        self.mu, self.W, _, _ = solved(samples, self.dim)
+
+    def compress(self, rows):
+        return (rows - self.mu) @ self.W.T
+
+    def expand(self, codes):
+        return codes @ self.W + self.mu
+
+    def save(self, path):
+        raise SystemExit("never to be called")
+
+
+class DataInConstructor:
+    def __init__(self, data, rank=None):
+        self.data, self.rank = data, rank
+
+    def run(self):
+        _, self.basis, _, self.projected = solved(self.data, self.rank)
+
+
+class KeepsUnsortedEigenvalues:
+    def fit(self, X):
+        self.mean, self.components, variances, _ = solved(X)
+        self.eigenvalues = np.roll(variances, 1)
+
+    def transform(self, X, n):
+        return (np.asarray(X, float) - self.mean) @ self.components[:n].T
+
+
+STYLES = {
+    in_columns: ("samples in columns", {"scores", "components", "variances"}),
+    count_first: ("how_many is the count", {"scores"}),
+    with_reconstruction: ("returns scores, reconstruction", {"scores", "reconstruction"}),
+    only_scores_are_cut: ("all-with-components", {"scores", "components", "variances"}),
+    always_two: ('default_count = "own"', {"scores"}),
+    by_share: ("keep is the count", {"components"}),
+    own_keys: ("axes is the components", {"mean", "components", "variances"}),
+    standardised_scores: ('score_scale = "standardised"', {"scores"}),
+    loadings: ('loadings = "deviation"', {"components"}),
+    TrainAndCompress: ("compress is transform", {"components", "scores", "reconstruction"}),
+    DataInConstructor: ("run is fit", {"components", "scores"}),
+    KeepsUnsortedEigenvalues: ("n is the count", {"scores"}),
+}
+
+
+@pytest.mark.parametrize("target", STYLES, ids=lambda target: target.__name__)
+def test_style_is_read_and_judged(target, monkeypatch):
+    words, outputs = STYLES[target]
+    report = check(target)
+    assert report.verdict == "conforming", str(report)
+    assert words in report.reading
+    assert outputs <= set(report.outputs)
+    monkeypatch.setitem(globals(), "SLIP", [1 + 1e-6])
+    assert not check(target)
+
+
+def test_missing_centring_is_no_convention():
+    def uncentred(X):
+        return X @ np.linalg.svd(np.asarray(X, float), full_matrices=False)[2].T
+
+    assert check(uncentred).findings[0].cause == "no-centring"
+
+
+def test_scikit_learns_names_promise_its_conventions():
+    def biased(X, name):
+        return {name: solved(X)[2] * (len(X) - 1) / len(X)}
+
+    assert check(lambda X: biased(X, "variances"))
+    assert check(lambda X: biased(X, "explained_variance_")).findings[0].cause == "divisor-n"
+    assert not check(lambda X: biased(X, "variances"), conventions={"order": "descending"})
+
+
+SOURCE = """
+import numpy as np, scipy.linalg
+
+def pca(data, dims):
+    V = scipy.linalg.svd(data - data.mean(1, float, keepdims=True), full_matrices=False)[0]
+    return V[:, :dims]
+
+def needs_a_file(path):
+    return np.loadtxt(path + ".txt")
+"""
+
+
+def test_init_writes_the_reading(tmp_path):
+    (tmp_path / "mine.py").write_text(SOURCE)
+    assert cli(tmp_path, "init", "mine.py:pca", "--name", "m").returncode == 0
+    table = tomllib.loads((tmp_path / "pca-conformance.toml").read_text())["targets"]["m"]
+    assert table["conventions"] == {"samples": "columns", "vectors": "columns"}
+    assert (table["names"]["n_components"], table["returns"]) == ("dims", ["components"])
+    done, report = checked(tmp_path, "m")
+    assert done.returncode == 0, done.stdout
+    assert {"scipy", "numpy"} <= report["target_versions"].keys() - {"mine"}
+
+
+def test_what_cannot_be_called_exits_2_with_the_lines_to_write(tmp_path):
+    (tmp_path / "mine.py").write_text(SOURCE)
+    done = cli(tmp_path, "check", "mine.py:needs_a_file")
+    assert done.returncode == 2
+    assert "mine.py, line 9" in done.stderr
+    assert tomllib.loads(done.stderr.partition("\n")[2])["targets"]["mine"]["names"]
