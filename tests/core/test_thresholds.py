@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 from core.exact import AXES, EPS32, HELD, MEAN, WALSH, answer, matrix, problem, trial
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.facts import facts_of
-from pca_conformance.run.judge import SINGLE_CHECKS, Judge, measure
+from pca_conformance.run.judge import SINGLE_CHECKS, Judge
 from pca_reference.mle import log_evidence
 
 # For n = 16, p = 4, deviations 4, 3, 2 and 1, and |mean| = |H - mean| = 5.
@@ -342,7 +342,7 @@ for id, follow_up in ((id, CHECKS[id].follow_up) for id in CHECKS if id.startswi
 
 def measured(id, built):
     if not CHECKS[id].follow_up:
-        return measure(CHECKS[id], built)
+        return CHECKS[id].measured(built)
     if id not in JUDGED_ALONE:
         return CHECKS[id].measure(*built)
     judge = Judge(SINGLE_CHECKS, [])

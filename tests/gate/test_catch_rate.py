@@ -20,6 +20,8 @@ from pca_conformance.targets.resolving import resolve
 from zoo import FAULTY, SOUND, declarations
 
 SEEDS = 5
+# These need the user's data, a declared rule or an output that the zoo does not have.
+TESTED_ELSEWHERE = ("data.", "signs.", "variance.loadings", "components.loadings")
 # A run may stop at as many failures as a signature must fit, or at fewer if they are rare.
 ENOUGH_FAILURES, ENOUGH_PROBLEMS = 3, 60
 # By module of the zoo, the few standard problems to try first. Only the time depends on this.
@@ -175,7 +177,7 @@ def judged(name, cls, profile, may_stop=False, only=None):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(checking, "Plan", lambda *_: BuiltPlan(problems))
-        patch.setattr(shards, "Tally", lambda: tally)
+        patch.setattr(shards, "Tally", lambda *_: tally)
         patch.setattr(Runner, "prepare", prepare)
         options = {"counterexamples": False, "shrink": False, **declarations(name)}
         return check(cls, profile=profile, seed=seed, **options)
@@ -219,7 +221,7 @@ def test_fault_is_caught_and_just_its_cause_is_named(name):
     assert causes_named(report) == expected, report
 
 
-@pytest.mark.parametrize("id", [id for id in CHECKS if not CHECKS[id].own_data])
+@pytest.mark.parametrize("id", [id for id in CHECKS if not id.startswith(TESTED_ELSEWHERE)])
 def test_check_has_a_fault_that_fails_it(id):
     assert id in FAULT_FOR, "name a class of tests/zoo that fails this check in FAULT_FOR"
     name = FAULT_FOR[id]
@@ -238,4 +240,6 @@ def test_every_check_is_decided_on_the_reference(name):
     assert report.verdict == "conforming", report
     for result in report.checks:
         least = 4 if CHECKS[result.id].follow_up else 40
-        assert result.decided >= least or result.id.startswith(("paths.sparse", "data.")), result
+        assert result.decided >= least or result.id.startswith(
+            ("paths.sparse", *TESTED_ELSEWHERE)
+        ), result

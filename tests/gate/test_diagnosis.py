@@ -1,6 +1,7 @@
 """A finding names the right mistake, says nothing false, and can be pasted."""
 
 import ast
+import re
 from functools import partial
 
 import numpy as np
@@ -143,8 +144,10 @@ def pasted(example, name, cls):
 def test_pasted_example_shows_the_fault(name, tmp_path):
     """It must give something else than the same lines give with the sound base class."""
     report = check(FAULTY[name], counterexamples=tmp_path)
-    examples = [each.example for each in report.findings if each.example]
-    assert all(each.call or "by the route" in each.options for each in examples), str(report)
+    examples = [each.example for each in report.findings if each.check != "relation.dtype"]
+    assert all(
+        each.call or re.search("by the route|after other", each.options) for each in examples
+    ), str(report)
     for example in filter(lambda each: each.call, examples):
         assert repr(pasted(example, name, FAULTY[name])) != repr(pasted(example, name, PCA)), str(
             report
@@ -159,6 +162,7 @@ def test_passing_run_fits_on_a_screen_and_the_table_is_for_verbose(tmp_path):
 
 def test_findings_come_first_and_the_next_step_last(tmp_path, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.delenv("NO_COLOR", raising=False)
     files = ["--markdown", "r.md", "--html", "r.html"]
     done = cli(tmp_path, "check", "zoo.faults_variances:RatioOfKept", "--profile", "quick", *files)
     assert "\x1b[31m" in done.stdout

@@ -174,3 +174,19 @@ def test_what_cannot_be_called_exits_2_with_the_lines_to_write(tmp_path):
     assert done.returncode == 2
     assert "mine.py, line 9" in done.stderr
     assert tomllib.loads(done.stderr.partition("\n")[2])["targets"]["mine"]["names"]
+
+
+@pytest.mark.parametrize(("rows", "ok"), [(slice(None), True), (slice(None, None, -1), False)])
+def test_loadings_beside_components_are_judged(rows, ok):
+    def both(X):
+        _, V, variances, _ = solved(X)
+        return {"components_": V, "loadings_": (V.T * np.sqrt(variances))[rows]}
+
+    assert (check(both)["components.loadings"].status == "passed") == ok
+
+
+def test_lengths_of_loadings_are_judged():
+    report = check(
+        lambda X: 1.001 * loadings(X), conventions={"loadings": "deviation", "vectors": "columns"}
+    )
+    assert [each.check for each in report.findings] == ["variance.loadings"]

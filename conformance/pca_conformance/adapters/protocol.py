@@ -107,7 +107,7 @@ def request_fields(problem: Problem) -> dict[str, Any]:
 
 
 def reading_of(settings: TargetSettings, table: dict[str, Any]) -> dict[str, Any]:
-    """How the gate's own workers are to call their target: as configured, and then as in `table`."""
+    """How the gate's own workers are to call their target: as configured, then as in `table`."""
     return {
         "names": settings.names | table.get("names", {}),
         "arguments": table.get("arguments", settings.arguments),

@@ -59,7 +59,8 @@ CAUSES = [
         "MATLAB), and form no n x n matrix of tall data.",
         _RAISING,
         mistakes.raises(
-            "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate|allocation failed",
+            "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate"
+            "|allocation failed",
             # The data is small itself, but its n x n matrix would take half a gigabyte.
             lambda trial: trial.truth.n > max(8000, 20 * trial.truth.p),
         ),

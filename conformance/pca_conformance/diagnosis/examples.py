@@ -12,10 +12,12 @@ from pca_conformance.core.report import Example
 from pca_conformance.core.text import without_numbers
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis import snippets
+from pca_conformance.features import OUTPUTS
 from pca_conformance.features.conventions.divisor import variance_factor
 from pca_conformance.run.judge import Judgement
 from pca_conformance.run.runner import Runner
 
+AFTER_OTHER_CALLS = ", after other calls"
 _SHOWN = 6
 _MOST_UNSEEN_CELLS = 40
 
@@ -59,6 +61,9 @@ def with_call(
         if str(at) in seen.usage
     }
     output, across = _output_shown(judged, check), settings.conventions.samples == "columns"
+    if not _shows_without_other_calls(judged, output, runner):
+        example.options += AFTER_OTHER_CALLS
+        return example
     if settings.target.endswith(".m"):
         example.language, example.code = "octave", snippets.octave_matrix(problem.X)
         example.call = snippets.call_code(problem, usage, output, lambda rows: rows + "'" * across)
@@ -82,6 +87,19 @@ def with_call(
         call = f"H = {snippets.literal(problem.held_out)}\n{call}" if is_short else ""
     example.call = f"import {module}\n" * bool(converter and call) + call if example.code else ""
     return example
+
+
+def _shows_without_other_calls(judged: Judgement, output: str, runner: Runner) -> bool:
+    """A fault of state may need calls that the example would not make."""
+    call, before = output in OUTPUTS and OUTPUTS[output].call, judged.trial.observation.outputs
+    if output not in before or not any(OUTPUTS[name].call for name in before.keys() & OUTPUTS):
+        return True
+    problem = judged.trial.asked.changed(calls=call.groups[:1] if call else ())
+    ((_, seen),) = runner.adapter.run([problem])
+    again = runner.capabilities.named(seen, problem).outputs.get(output, before[output])
+    return again.shape == before[output].shape and np.allclose(
+        np.abs(again), np.abs(before[output]), 1e-12, 0, equal_nan=True
+    )
 
 
 def _output_shown(judged: Judgement, check: str) -> str:

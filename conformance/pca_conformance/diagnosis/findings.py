@@ -13,7 +13,7 @@ from pca_conformance.core.problem import Problem
 from pca_conformance.core.report import Finding, finite
 from pca_conformance.core.text import command_line, printable, shown_path
 from pca_conformance.diagnosis.causes import Cause, fitting_causes
-from pca_conformance.diagnosis.examples import example_of, with_call
+from pca_conformance.diagnosis.examples import AFTER_OTHER_CALLS, example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
 from pca_conformance.diagnosis.refutation import tested
@@ -31,7 +31,8 @@ _EVIDENT = 1e4 * THRESHOLD
 _LEAST_ORDINARY_ERROR = 1e-10
 ORDINARY = (
     "route == fit and dtype == float64 and layout == C and p >= 2 and aspect > 1 and n <= 5000 "
-    "and offset <= 10 and scale > 0.01 and scale < 1e4 and condition < 1e3 and not tied and not deficient"
+    "and offset <= 10 and scale > 0.01 and scale < 1e4 and condition < 1e3 "
+    "and not tied and not deficient"
 )
 
 
@@ -44,6 +45,7 @@ class Diagnosis:
         saved: dict[Problem, tuple[Path, Counterexample]],
     ) -> None:
         self.runner, self.target, self.folder = runner, target, folder
+        self.keeps_state = False
         self.saved = {problem.origin: entry for problem, entry in saved.items()}
 
     def findings(self, tally: Tally, shrink_seconds: float) -> list[Finding]:
@@ -87,7 +89,11 @@ class Diagnosis:
         finding.example = start.fatal
         if judged:
             example = example_of(judged, check)
-            finding.example = with_call(example, judged, check, self.runner, finding.counterexample)
+            # Other routes use the model on the way, which matters once it is known to keep state.
+            if not self.keeps_state or judged.trial.asked.route == "fit":
+                example = with_call(example, judged, check, self.runner, finding.counterexample)
+            self.keeps_state |= example.options.endswith(AFTER_OTHER_CALLS)
+            finding.example = example
 
         def confined(others: list[Facts]) -> str:
             return grouping.condition(members, check, further + others)

@@ -67,7 +67,7 @@ def unsorted(trial: Trial, check: str) -> bool:
 
 
 def general_eig(trial: Trial, check: str) -> bool:
-    """Complex numbers; or eigenvectors that are not orthogonal where their eigenvalues are equal."""
+    """Complex numbers; or eigenvectors that are not orthogonal where eigenvalues are equal."""
     if any(value.dtype.kind == "c" for value in trial.observation.outputs.values()):
         return True
     V = directions(trial)

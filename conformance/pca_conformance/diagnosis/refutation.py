@@ -96,8 +96,9 @@ def _varied(problem: Problem, ingredients: tuple[str, ...], rng: random.Random) 
         return [side for side in _SIDES if side <= max(2 * present, least_reach)]
 
     values: dict[str, Sequence[Any]] = {
-        "n": sides(recipe.n, 300)[1:], "p": sides(recipe.p, 40), "family": list(FAMILIES), "spectrum": list(SPECTRA),
-        "offset": OFFSETS[kind], "scale": SCALES[kind], "dtype": DTYPES, "layout": list(LAYOUTS),
+        "n": sides(recipe.n, 300)[1:], "p": sides(recipe.p, 40),
+        "family": list(FAMILIES), "spectrum": list(SPECTRA), "offset": OFFSETS[kind],
+        "scale": SCALES[kind], "dtype": DTYPES, "layout": list(LAYOUTS),
     }  # fmt: skip
     if ingredient in values:
         recipe = replace(recipe, **{ingredient: rng.choice(values[ingredient])})

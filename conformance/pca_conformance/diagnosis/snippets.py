@@ -74,7 +74,7 @@ def call_code(
 ) -> str:
     """Statements that fit X, then an expression for `output`; empty if the route has none.
 
-    `usage` holds the target's own calls, and `wrap` turns code for rows into the data that it takes.
+    `usage` holds the target's own calls, and `wrap` turns code for rows into its data.
     The unseen rows are H.
     """
     if problem.route in _STATEFUL or problem.scenario == "coo" or "create" not in usage:
@@ -106,7 +106,11 @@ def call_code(
             lines += ["model.set_params(n_components=1)", fit, f"model.set_params({options}"]
         lines.append(fit)
     if problem.route == "pickle":
-        lines += ["import pickle", "model = pickle.loads(pickle.dumps(model))"]
+        lines += [
+            value("held_scores"),
+            "import pickle",
+            "model = pickle.loads(pickle.dumps(model))",
+        ]
     return "\n".join(filter(None, [*lines, "X" if output == "X" else value(output)]))
 
 

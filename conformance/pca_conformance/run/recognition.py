@@ -27,8 +27,12 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
     could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
         return "scores" if could_be_scores else None
-    unit = any(np.allclose(np.linalg.norm(value, axis=axis), 1, atol=1e-3) for axis in (0, 1))
-    return "scores" if could_be_scores and not unit else "components"
+    return "scores" if could_be_scores and not has_unit_vectors(value) else "components"
+
+
+def has_unit_vectors(matrix: Array) -> bool:
+    lengths = (np.linalg.norm(matrix, axis=axis) for axis in range(matrix.ndim))
+    return any(np.allclose(each, 1, atol=1e-3) for each in lengths)
 
 
 @np.errstate(all="ignore")

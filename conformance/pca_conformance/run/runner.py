@@ -89,7 +89,7 @@ class Runner:
         if greeting.callings and not is_described and not settings.arguments:
             reading = find_reading(self.adapter, self.target)
         if reading:
-            self.found, self.unread = reading.table, reading.unread
+            self.found, self.unread = reading.table, reading.found.unread
             self._amend(reading.table)
         self.adapter.read_as(self.found)
         if greeting.callings and self.found:
@@ -170,7 +170,14 @@ class Runner:
         judge = Judge(checks, self.settings.deviations)
         jobs: dict[Problem, Job] = {}
 
+        first: Judgement | None = None
+
         def wanted(problem: Problem) -> bool:
+            # Without centring, LAPACK can loop for ever on an infinity, and nothing would end it.
+            is_risky = self.target.live is not None and "inf in" in problem.scenario
+            if is_risky and first and first.symptoms and jobs[problem].is_follow_up:
+                del jobs[problem]
+                return False
             avoided = [when for when, hangs in self.known_hangs.items() if hangs >= _SUSPECT]
             if any(when and holds(when, jobs[problem].facts) for when in (self.avoided, *avoided)):
                 self.abandoned += 1
@@ -185,7 +192,6 @@ class Runner:
                 if self.avoided == ALWAYS:
                     return
 
-        first: Judgement | None = None
         for problem, seen in self.adapter.run(filter(wanted, problems()), wanted):
             job = jobs.pop(problem)
             named = self.capabilities.named(seen, problem)

@@ -119,7 +119,7 @@ class OctaveDriver:
                 self._add_path(folder, "-end")
 
     def _try_signatures(self) -> None:
-        """Whether the count may be left out, and how many outputs varargout gives, takes a trial."""
+        """Only a trial tells whether the count may be left out, and what varargout gives."""
         self.needs_count = "k" in self.arguments[:-1]
         may_need_count = self.arguments[-1] == "k" and not self.keyword
         declared = self.count if not self.has_varargout else _MOST_OUTPUTS

@@ -55,7 +55,8 @@ def callings(subject: Subject) -> List[Names]:
     if not inspect.isclass(subject.origin):
         found += [{}] if subject.is_estimator else []
         for data in _data_names(accepted):
-            found += _with_counts({"X": data}, accepted, data)
+            is_first = data == next(iter(accepted)) and not subject.is_estimator
+            found += _with_counts({} if is_first else {"X": data}, accepted, data)
         return found[:_MOST_CALLINGS]
     fits = _fitting_methods(subject.origin)
     takes_data = [name for name in _data_names(accepted) if _DATA.search(name) or not fits]
@@ -68,7 +69,11 @@ def callings(subject: Subject) -> List[Names]:
         for data in _data_names(own)[:2]:
             later = dict(_later(subject, fit), **accepted)
             found += _with_counts(
-                {"X": data, "fit": fit} if data not in accepted else {"fit": fit}, later, data
+                {"X": data, "fit": fit}
+                if data not in (*accepted, next(iter(own)))
+                else {"fit": fit},
+                later,
+                data,
             )
     return found[:_MOST_CALLINGS] or [{}]
 
