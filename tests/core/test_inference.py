@@ -11,6 +11,7 @@ READINGS = [
     {"vectors": "columns"},
     {"order": "ascending"},
     {"variances": "all"},
+    {"variances": "all-with-components"},
     {"ratios": "percent"},
     {"ratios": "cumulative"},
     {"divisor": "n"},
@@ -37,6 +38,7 @@ def written(conventions, k=2, whiten=False):
     scores = (X - X.mean(axis=0) if chosen.scores == "centred" else X) @ V.T
     scores = scores / np.sqrt(variances[:k]) if whiten else scores
     ratios = {"fraction": ratios, "percent": 100 * ratios, "cumulative": ratios.cumsum()}
+    V = whole["components"] if chosen.variances == "all-with-components" else V
     cut, step = k if chosen.variances == "kept" else 4, 1 if chosen.order == "descending" else -1
     outputs = {
         "mean": mean,
@@ -49,10 +51,10 @@ def written(conventions, k=2, whiten=False):
     return {name: value.astype(dtype) for name, value in outputs.items()}
 
 
-def read(outputs, asked=None, **options):
+def read(outputs, asked=None):
     """The conventions that are inferred, the checks that then fail, and whether it whitens."""
     start = trial(asked or problem(), outputs, conventions={"precision": "input"})
-    best = best_reading(start, **options)
+    best = best_reading(start)
     failed = [id for id, found in measure_all(best).items() if found.failed]
     return changes_between(Conventions(), best.conventions), failed, best.problem.whiten
 
@@ -74,12 +76,8 @@ def test_columns_are_recognised_in_a_square_matrix():
     assert read(written(conventions, k=4), problem(4)) == (conventions, [], False)
 
 
-def test_whitening_is_inferred_only_where_it_is_open():
-    outputs = written({}, whiten=True)
-    assert read(outputs, may_whiten=True) == ({}, [], True)
-    conventions, failed, whiten = read(outputs)
-    assert (conventions, whiten) == ({}, False)
-    assert "scores.covariance" in failed
+def test_scores_that_are_whitened_unasked_are_a_convention():
+    assert read(written({}, whiten=True)) == ({"score_scale": "standardised"}, [], True)
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,9 @@ def pasted(example, name, cls):
 def test_pasted_example_shows_the_fault(name, tmp_path):
     """It must give something else than the same lines give with the sound base class."""
     report = check(FAULTY[name], counterexamples=tmp_path)
-    examples = [each.example for each in report.findings if each.check != "relation.dtype"]
+    examples = [
+        each.example for each in report.findings if each.example and each.check != "relation.dtype"
+    ]
     assert all(
         each.call or re.search("by the route|after other", each.options) for each in examples
     ), str(report)

@@ -25,6 +25,8 @@ class Cause:
     """A change to the problem after which the failure must be gone."""
     confirmed: Callable[[list[Facts]], bool] = bool
     """What the failures that it fits must show as a whole."""
+    akin: str = ""
+    """Another cause that the same mistake can look like on other problems."""
     last_resort: bool = False
     """Whether it only describes a failure, and so yields to any cause that explains it."""
 
@@ -88,7 +90,8 @@ CAUSES = [
         "the caller's array is centred or scaled in place (X -= mean). Write X = X - mean.",
         _RAISING | {"input.unchanged"},
         lambda trial, check: (
-            check == "input.unchanged" or mistakes.raises("read-only")(trial, check)
+            check == "input.unchanged"
+            or mistakes.raises("(output array|destination) is read-only")(trial, check)
         ),
     ),
     Cause(
@@ -137,6 +140,7 @@ CAUSES = [
         lambda trial, check: (
             mistakes.unsorted(trial, check) and not evidence.reversed_order(trial, check)
         ),
+        akin="ascending",
     ),
     Cause(
         "general-eig",
@@ -153,6 +157,7 @@ CAUSES = [
         lambda trial, check: (
             mistakes.rows_for_columns(trial, check) and not evidence.swapped(trial, check)
         ),
+        akin="transposed",
     ),
     Cause(
         "null-component",

@@ -26,7 +26,9 @@ def convention(*also: str, **changes: str) -> Evidence:
 
     def fits(trial: Trial, check: str) -> bool:
         other = trial.under(changed(trial.conventions, **changes))
-        needed = [id for id in also if CHECKS[id].needs <= trial.observation.outputs.keys()]
+        needed = [
+            id for id in also if CHECKS[id].needs <= {*trial.observation.outputs, *other.answer}
+        ]
         return all(_passes(id, other) for id in (check, *needed))
 
     return fits

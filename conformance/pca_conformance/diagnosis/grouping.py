@@ -100,6 +100,8 @@ class Grouping:
 
     def _continues(self, group: Group, cause: Cause | None, failures: list[Failure]) -> bool:
         """One cause can be at work in two places, which are then two findings."""
+        if cause and group.cause and (cause.akin == group.cause.id or group.cause.akin == cause.id):
+            return True
         if group.cause is not cause:
             return False
         if cause and not cause.workaround:
@@ -128,7 +130,11 @@ class Grouping:
             if root in cause.symptoms
         ]
         for cause, fitting in sorted(fitted, key=_experiments_first):
-            certain = fitting and (root == "run.completes" or cause.last_resort)
+            # A message, or NaN from the solver, is not blurred near a threshold.
+            from_solver = cause.last_resort and root.startswith(
+                ("mean.", "variance.", "components.")
+            )
+            certain = fitting and (root == "run.completes" or from_solver)
             if not certain and len(fitting) < max(
                 _LEAST_FITTING_SHARE * len(failures), min(len(failures), _LEAST_FITTING)
             ):
@@ -141,8 +147,8 @@ class Grouping:
                 continue
             condition = self.condition(fitting, root)
             alike = [each for each in failures if holds(condition, each.facts)]
-            if root == "run.completes" or cause.last_resort:
-                return cause, fitting  # A message or a NaN is not blurred near a threshold.
+            if certain:
+                return cause, fitting
             if len(fitting) >= _FITTING_AMONG_ALIKE * len(alike):
                 return cause, alike
         return None

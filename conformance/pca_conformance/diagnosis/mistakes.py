@@ -63,7 +63,9 @@ def unsorted(trial: Trial, check: str) -> bool:
     if got is not None and np.abs(got[:, None] - true).min(axis=1).max() > slack:
         return False
     orders = [each for each in (along, got) if each is not None]
-    return any(np.abs(each - trial.variances).max() > slack for each in orders)
+    wrong = [each for each in orders if np.abs(each - trial.variances).max() > slack]
+    # One component alone, or an ascending order, tells of other mistakes.
+    return any((np.diff(each) < -slack).any() for each in wrong)
 
 
 def general_eig(trial: Trial, check: str) -> bool:
@@ -73,6 +75,9 @@ def general_eig(trial: Trial, check: str) -> bool:
     V = directions(trial)
     if V is None or np.abs(V @ V.T - np.eye(len(V))).max() <= THRESHOLD * trial.bounds.dv:
         return False
+    is_repeated = np.abs(np.triu(V @ V.T, 1)).max() > 1 - _NEAR**3
+    if is_repeated or trial.k <= trial.truth.n <= trial.truth.p:
+        return False  # Such few components of wide data come from the Gram matrix.
     # Two eigenvectors can lean together by eps l_1 / |l_i - l_j|, and no further.
     leaning = np.abs(V @ V.T) * np.abs(trial.variances[:, None] - trial.variances)
     return _eigenvalues_of(V, trial) is not None and leaning.max() <= THRESHOLD * trial.bounds.dc
@@ -83,6 +88,8 @@ def rows_for_columns(trial: Trial, check: str) -> bool:
     truth, V = trial.truth, directions(trial)
     if V is None or trial.rank < truth.p or truth.p < 3 or _eigenvalues_of(V, trial) is not None:
         return False
+    if np.abs(V @ truth.components.T).max(axis=1).min() > 0.99:
+        return False  # Near the axes, rows and columns look alike.
     rows, columns = np.sort(np.abs(V)), np.sort(np.abs(truth.components.T))
     return bool(np.abs(rows[:, None] - columns).max(axis=2).min(axis=1).max() < _NEAR)
 
@@ -90,7 +97,7 @@ def rows_for_columns(trial: Trial, check: str) -> bool:
 def uncentred_directions(trial: Trial, check: str) -> bool:
     """The first direction is that of the data as it is, and not that of the centred data."""
     truth, V = trial.truth, directions(trial)
-    if V is None or truth.distance < 0.01 * truth.spread:
+    if V is None or "variances" in trial.answer or truth.distance < 0.01 * truth.spread:
         return False
     uncentred = np.linalg.svd(truth.X, full_matrices=False)[2][0]
     first = V[0] / np.linalg.norm(V[0])
@@ -163,6 +170,10 @@ def centred_by_own_mean(trial: Trial, check: str) -> bool:
 def mean_not_restored(trial: Trial, check: str) -> bool:
     """The round trip is off by the same vector in every row."""
     if not {"held_reconstruction", "components"} <= trial.answer.keys():
+        return False
+    if not _passes("scores.held_out", trial) or (
+        "mean" in trial.answer and not _passes("mean.values", trial)
+    ):
         return False
     V, centred = trial["components"], trial.held_out - trial.truth.mean
     missing = centred @ V.T @ V + trial.truth.mean - trial["held_reconstruction"]

@@ -78,6 +78,7 @@ declare(
                 "the components are scaled by their deviations. Divide by those, or declare "
                 '`loadings = "deviation"`.',
                 ("components.", "scores.", "inverse.", "whiten.", "model."),
+                also_passes=("variance.loadings", "components.orthonormal"),
             )
         },
     )
