@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from pca_conformance import check, compare
-from pca_conformance.cli.parser import main
+from pca_conformance.cli import main
 from pca_conformance.core.report import UNBOUNDED, KnownResult, Point
 from pca_conformance.render import phrases
 from pca_conformance.render.html import render

@@ -150,7 +150,7 @@ def test_shards_have_their_own_junit_names_and_share_a_job_summary(tmp_path, mon
 def test_target_that_is_not_ascii_in_the_c_locale(tmp_path, monkeypatch):
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
         monkeypatch.setenv(name, value)
-    (tmp_path / "größe.py").write_text(FUNCTION.replace("(len(X) - 1)", "len(X) ** 2"))
+    (tmp_path / "größe.py").write_text(FUNCTION.replace("(len(X) - 1)", "(len(X) - 0.9)"))
     done, report = checked(tmp_path, "größe.py:right", "--junit", "j.xml", "--markdown", "m.md")
     assert (done.returncode, done.stderr) == (1, "")
     assert cli(tmp_path, "replay", report["findings"][0]["counterexample"]).returncode == 1

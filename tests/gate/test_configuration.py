@@ -41,13 +41,16 @@ def test_init_makes_an_imperfect_pca_green_until_it_regresses(tmp_path):
     assert statuses(checked(tmp_path, "mine.py:pca")[1])["variance.values"] == "failed"
 
 
+BASELINE = 'baseline = "pca-baselines/mine.json"\n'
+
+
 def test_init_keeps_what_the_user_set(tmp_path):
     (tmp_path / "mine.py").write_text(FUNCTION)
     own = 'seed = 3\n[targets.mine]\ntarget = "mine.py:right"  # Mine.\nexpects = ["mean"]\n'
     own += 'conventions = { divisor = "n" }\n'
     (tmp_path / "pca-conformance.toml").write_text(own)
     assert cli(tmp_path, "init", "mine").returncode == 0
-    assert (tmp_path / "pca-conformance.toml").read_text() == own
+    assert (tmp_path / "pca-conformance.toml").read_text() == own + BASELINE
     assert cli(tmp_path, "init", "reference", "--name", "mine").returncode == 2
 
 
@@ -107,7 +110,7 @@ def test_stale_deviation_fails():
     report = quick("reference", OFFSET)
     assert not report.ok
     assert report.known[0].state == "stale"
-    assert "Remove this known deviation" in " ".join(str(report).split())
+    assert "pca-conformance accept" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize(

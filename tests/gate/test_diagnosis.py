@@ -167,7 +167,7 @@ def test_findings_come_first_and_the_next_step_last(tmp_path, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     files = ["--markdown", "r.md", "--html", "r.html"]
     done = cli(tmp_path, "check", "zoo.faults_variances:RatioOfKept", "--profile", "quick", *files)
-    assert "\x1b[31m" in done.stdout
+    assert "\x1b[1;31m" in done.stdout
     assert done.stdout.splitlines()[-1].startswith("Next:")
     for text in (done.stdout, *((tmp_path / name).read_text() for name in files[1::2])):
         places = [

@@ -27,6 +27,12 @@ def write_target(folder, misbehaviour, when="X.shape[1] == 1"):
     )
 
 
+def configure(folder):
+    """Otherwise the divisor is taken for a convention, and the outputs have to be found."""
+    table = '[targets.mine]\ntarget = "mine.py:pca"\nconventions = { divisor = "n-1" }\n'
+    (folder / "pca-conformance.toml").write_text(table)
+
+
 @pytest.mark.parametrize(
     ("misbehaviour", "check", "words"),
     [
@@ -37,7 +43,7 @@ def write_target(folder, misbehaviour, when="X.shape[1] == 1"):
         ("os._exit(0)", "run.completes", "exited with status 0"),
         ("sys.exit(0)", "run.completes", "SystemExit: 0"),
         ("input()", "run.completes", "EOFError"),
-        ("result['mean'] = np.zeros((2, 2))", "output.shapes", "mean has shape (2, 2)"),
+        ("result['mean'] = np.zeros((2, 3))", "output.shapes", "mean has shape (2, 3)"),
         ("result['mean'] = 'text'", "run.completes", "could not convert"),
         ("result['mean'] = result['mean'] * np.nan", "mean.values", "nan"),
         ("return None", "output.present", "missing"),
@@ -45,7 +51,8 @@ def write_target(folder, misbehaviour, when="X.shape[1] == 1"):
 )
 def test_finding_names_the_input_and_others_are_kept(tmp_path, misbehaviour, check, words):
     write_target(tmp_path, misbehaviour)
-    done, report = checked(tmp_path, "mine.py:pca", "--timeout", 3)
+    configure(tmp_path)
+    done, report = checked(tmp_path, "mine", "--timeout", 3)
     findings = {finding["check"]: finding for finding in report["findings"]}
     assert done.returncode == 1
     assert findings[check]["example"]["p"] == 1
@@ -66,7 +73,8 @@ def test_finding_names_the_input_and_others_are_kept(tmp_path, misbehaviour, che
 )
 def test_target_that_never_answers_fails(tmp_path, misbehaviour):
     write_target(tmp_path, misbehaviour, when="True")
-    done, report = checked(tmp_path, "mine.py:pca", "--timeout", 0.5)
+    configure(tmp_path)
+    done, report = checked(tmp_path, "mine", "--timeout", 0.5)
     assert done.returncode == 1
     assert report["findings"][0]["example"]["code"]
 

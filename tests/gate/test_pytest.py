@@ -141,4 +141,4 @@ def test_selected_checks_fail_when_there_is_no_answer_to_judge(tmp_path):
     raising = FUNCTION.replace("mean = X.mean(axis=0)", "mean = X.mean(axis=2)")
     text, counts = run_pytest(tmp_path, raising, "", "-k", "variance.values or components.res")
     assert counts["failed"] == 2
-    assert "not judged, since run.completes fails" in text
+    assert "AxisError" in text

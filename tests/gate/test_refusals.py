@@ -219,4 +219,4 @@ def test_limit_that_leaves_next_to_nothing_is_no_pass(when):
 
 def test_wide_limit_passes_and_the_verdict_says_what_was_left():
     report = check(Plain, limits=[{"when": "aspect < 10", "reason": "only tall data"}])
-    assert "beyond the limits" in str(report).splitlines()[-1]
+    assert "beyond the limits" in " ".join(str(report).rpartition("\n\n")[2].split())

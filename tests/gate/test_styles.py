@@ -96,3 +96,14 @@ def test_grade(name, grade, without):
     report = check(SOUND[name], without=without)
     assert (report.verdict, report.grade) == ("conforming", grade)
     assert f"{grade.capitalize()} grade" in str(report)
+
+
+def test_own_names_that_end_in_an_underscore():
+    class Mine:
+        def fit(self, X):
+            model = PCA().fit(X)
+            self.basis_, self.spread_ = model.components_, model.explained_variance_
+
+    report = check(Mine)
+    assert report.ok, report
+    assert {"components", "variances"} <= set(report.outputs)

@@ -83,8 +83,8 @@ class Convention:
     undo: Callable[[Answer, Any, Context], None] | None = None
     """Brings an answer under another value to the first, in place."""
     step: int = 50
-    """Conventions are undone in ascending steps: layout below 20, order at 30, the count at 40,
-    scales from 45 to 60, and centring at 70."""
+    """Conventions are undone in ascending steps: layout below 20, running sums at 25, order at 30,
+    the count at 40, scales from 45 to 60, and centring at 70."""
     inferred_with: tuple[tuple[str, ...], ...] = ()
     """For each attempt to infer it, the other conventions that are varied along with it.
     So `((),)` infers it on its own, and `()` never."""

@@ -1,6 +1,8 @@
 """Run a share of a plan: in this process, or on every core with a process for each."""
 
 import os
+import shutil
+import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -56,7 +58,11 @@ class Shard:
         own, *others = (
             replace(self, share=(place + shares * core, shares * cores)) for core in range(cores)
         )
-        pool = ProcessPoolExecutor(len(others), initializer=_end_with, initargs=(os.getpid(),))
+        # A killed process cannot remove its own temporary files.
+        scratch = tempfile.TemporaryDirectory(prefix="pca-", ignore_cleanup_errors=True)
+        pool = ProcessPoolExecutor(
+            len(others), initializer=_end_with, initargs=(os.getpid(), scratch.name)
+        )
         try:
             results = [pool.submit(each.alone) for each in others]
             tally = own.run(runner, lambda done: advance(done * cores))
@@ -66,14 +72,17 @@ class Shard:
             raise CannotRun("A process of the gate was ended from outside.") from None
         finally:
             pool.shutdown(kill_workers=True)
+            scratch.cleanup()
         return tally
 
 
-def _end_with(gate: int) -> None:
+def _end_with(gate: int, scratch: str) -> None:
     """A pool's process would otherwise finish its share after the gate was killed."""
+    tempfile.tempdir = scratch
 
     def wait_and_end() -> None:
         psutil.Process(gate).wait()
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
     threading.Thread(target=wait_and_end, daemon=True).start()

@@ -91,10 +91,10 @@ class _Assigner:
             return None
         if key.isdigit() and self._is_reconstruction(value):
             return "reconstruction"
-        usual = OUTPUT_OF.get(key.lower())
+        usual = OUTPUT_OF.get(key.rpartition(".")[2].lower())
         by_form = output_of(value, truth, "variances" if key.isdigit() or usual else None)
         if not usual or not by_form:
-            return usual if key.endswith("_") else by_form
+            return usual if usual and key.endswith("_") else by_form
         forms = [OUTPUTS[name].axes for name in (usual, by_form)]
         return (
             usual

@@ -23,7 +23,7 @@ declare(
         ("fraction", "percent", "cumulative"),
         "The form of the ratios.",
         _undo,
-        step=35,
+        step=25,
         inferred_with=((),),
         matlab="percent",
         advice={
