@@ -1,9 +1,10 @@
 """The gate on faults that nobody chose: single mechanical edits to real PCA source.
 
-    python benchmarks/mutants.py SUBJECT [COUNT]
+    python benchmarks/mutants.py SUBJECT [COUNT [beside]]
 
 cosmic-ray's operators make the edits, and a fixed seed picks COUNT of them. Each edited file is
-loaded under its own name in a fresh process. Survivors are printed, to be read.
+loaded under its own name in a fresh process. Survivors are printed, to be read. With `beside`,
+the library's own tests meet the same edits.
 """
 
 import ast

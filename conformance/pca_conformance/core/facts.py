@@ -67,7 +67,8 @@ def facts_of(problem: Problem, truth: Truth) -> Facts:
         "tied_at_cut": 0 < k < len(nonnull) and nonnull[k - 1] - nonnull[k] < 1e-6,
         "constant_column": truth.has_constant_column,
         "integer": X.dtype.kind != "f",
-        "dtype": DTYPE_NAMES.get(X.dtype, ""),
+        # Booleans and big-endian numbers are worked on as float64.
+        "dtype": DTYPE_NAMES.get(X.dtype, "float64"),
         "layout": layout_of(X),
         "choice": problem.choice,
         "route": problem.route,

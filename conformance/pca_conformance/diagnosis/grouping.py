@@ -33,6 +33,7 @@ _OF_THE_DECOMPOSITION = ("variance.", "choice.", "data.", *_OF_THE_COMPONENTS)
 # What a wrong output can make wrong in turn, by the start of the ids. Anything else that fails on
 # the same problems is a fault of its own.
 _CONSEQUENCES = {
+    "output.present": ("output.",),
     "output.": ("output.", "choice.count", *_OF_THE_DECOMPOSITION),
     "input.": ("state.", "paths.fit_transform"),
     "mean.": _OF_THE_DECOMPOSITION,
