@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from pca_cases.families import FAMILIES
 from pca_cases.spectra import SPECTRA
-from pca_conformance.core.facts import NUMBERS, WORDS, flags
+from pca_conformance.core.facts import NUMBERS, flags, words
 from pca_conformance.targets.settings import TargetSettings
 from running import ROOT, environment
 from tools.generate_docs import pages
@@ -74,7 +74,7 @@ def test_ci_recipes_are_yaml_with_a_gate():
     ("page", "names"),
     [
         ("configuration.md", [*TargetSettings.__struct_fields__]),
-        ("configuration.md", [*flags(), *NUMBERS, *WORDS]),
+        ("configuration.md", [*flags(), *NUMBERS, *words()]),
         ("strategies.md", [*FAMILIES, *SPECTRA]),
     ],
 )

@@ -10,7 +10,6 @@ import numpy as np
 from pca_conformance.adapters.memory import capped
 from pca_conformance.adapters.protocol import (
     Greeting,
-    all_options,
     observation,
     reading_of,
     request_fields,
@@ -56,12 +55,7 @@ class LocalAdapter:
     ) -> Iterator[tuple[Problem, Observation]]:
         for problem in problems:
             with capped(problem):
-                (reply,) = self.driver.run(
-                    [
-                        request_fields(problem)
-                        | {"options": all_options(problem), "reading": self.reading}
-                    ]
-                )
+                (reply,) = self.driver.run([request_fields(problem) | {"reading": self.reading}])
             yield problem, observation(reply)
 
     def close(self) -> None:

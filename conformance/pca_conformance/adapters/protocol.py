@@ -73,7 +73,11 @@ class _Request(Struct, kw_only=True):
 
 Request: Any = defstruct(
     "Request",
-    [(name, option.type) for name, option in OPTIONS.items()],
+    [
+        each
+        for name, option in OPTIONS.items()
+        for each in (option.fields or {name: option.type}).items()
+    ],
     bases=(_Request,),
     kw_only=True,
     namespace={"__doc__": "One problem. It never holds the expected answer."},
@@ -96,14 +100,25 @@ class Reply(Struct, forbid_unknown_fields=True):
     usage: dict[str, str] = {}
 
 
-def all_options(problem: Problem) -> dict[str, Any]:
-    return {name: problem.options.get(name, option.default) for name, option in OPTIONS.items()}
+def _option_fields(problem: Problem) -> dict[str, Any]:
+    """Every option as a target gets it. One may also put other matrices in place of the data."""
+    fields: dict[str, Any] = {}
+    for name, option in OPTIONS.items():
+        value = problem.options.get(name, option.default)
+        fields |= dict.fromkeys(option.fields) | {name: value}
+        if option.expand and value != option.default:
+            fields |= option.expand(value, problem)
+    return fields
 
 
 def request_fields(problem: Problem) -> dict[str, Any]:
-    """What a target is told of a problem, but for its options."""
+    """What a target is told of a problem."""
     told = ("X", "held_out", "route", "scenario", "splits", "seed", "probing")
-    return {name: getattr(problem, name) for name in told} | {"parts": problem.calls}
+    return (
+        {name: getattr(problem, name) for name in told}
+        | {"parts": problem.calls}
+        | _option_fields(problem)
+    )
 
 
 def reading_of(settings: TargetSettings, table: dict[str, Any]) -> dict[str, Any]:

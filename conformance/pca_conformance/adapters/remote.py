@@ -20,7 +20,6 @@ from pca_conformance.adapters.protocol import (
     Greeting,
     Hello,
     Reply,
-    all_options,
     observation,
     reading_of,
     request_fields,
@@ -140,12 +139,11 @@ class RemoteAdapter:
         assert self.child
         self.memory.allow(batch)
         requests = [
-            request_fields(problem)
-            | all_options(problem)
+            fields
             | ({} if self.target.settings.command else {"reading": self.reading})
-            | {"X": encode(problem.X, folder, True), "held_out": encode(problem.held_out)}
+            | {"X": encode(fields["X"], folder, True), "held_out": encode(fields["held_out"])}
             | {"id": id, "more": id < self.next_id - 1}
-            for id, problem in enumerate(batch, first_id)
+            for id, fields in enumerate(map(request_fields, batch), first_id)
         ]
         self.child.send(*requests)
         return first_id

@@ -10,8 +10,18 @@ __all__ = ["CHECKS", "Check"]
 
 _ORDER = (
     *("run.", "output.", "input.", "mean.", "variance.", "components."),
-    *("scores.projection", "scores.covariance", "whiten.", "scores.", "inverse."),
-    *("signs.", "choice.", "model.", "data.", "relation.", "paths.", "state.", "invalid."),
+    *("scores.projection", "scores.covariance", "whiten.", "scores.", "inverse.", "rows."),
+    *(
+        "signs.",
+        "choice.",
+        "model.",
+        "data.",
+        "missing.",
+        "relation.",
+        "paths.",
+        "state.",
+        "invalid.",
+    ),
 )
 
 

@@ -27,7 +27,7 @@ def count(trial: Trial) -> Measure | None:
     if (reported := trial.answer.get("component_count", k)) != k:
         return violated(f"the reported count is {reported:g}, but {k} components came back")
     if asked is None and trial.conventions.default_count == "all":
-        allowed = {min(truth.n - 1, truth.p), truth.most, truth.p}
+        allowed = {truth.greatest_rank, truth.most, truth.p}
     elif isinstance(asked, int):
         allowed = {asked}
     else:

@@ -77,13 +77,13 @@ def nan(first: Trial, second: Trial) -> Measure | None:
     """
     if first.conventions.missing == "refuse":
         return _unanswered(second, _fitted(second), "data with a NaN")
-    if first.conventions.missing == "impute":
+    if first.conventions.missing != "drop":
         return None
     if "variances" not in second.answer:
         return violated(second.observation.error) if second.observation.error else None
     X, conventions = second.problem.X, first.conventions
     rest = truth_of(second.problem.changed(X=X[~np.isnan(X).any(axis=1)]), conventions)
-    factor = variance_factor(conventions, len(X)) / variance_factor(conventions, rest.n)
+    factor = variance_factor(conventions, second.truth) / variance_factor(conventions, rest)
     got = second["variances"] * factor
     bound = second.bounds.variance
     return entries(
@@ -142,7 +142,7 @@ def width(first: Trial, second: Trial) -> Measure | None:
 
     They have one column more or one fewer than the training data.
     """
-    if first.truth.p == 1:
+    if first.problem.X.shape[1] == 1:
         return None
     return _unanswered(second, ("held_scores",), "a row of the wrong width")
 
@@ -175,7 +175,7 @@ def arguments(first: Trial, second: Trial) -> Measure | None:
     arguments = "checked".
     """
     problem = second.problem
-    if problem.held_out.shape[1] != first.truth.p:
+    if problem.held_out.shape[1] != first.problem.X.shape[1]:
         return _unanswered(second, ("held_scores",), "one column in place of all")
     given = "complex data" if problem.X.dtype.kind == "c" else f"k = {problem.n_components}"
     return _unanswered(second, _fitted(second), given)

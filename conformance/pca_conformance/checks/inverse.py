@@ -56,12 +56,12 @@ def exact(trial: Trial) -> Measure | None:
     |R - X| <= sqrt(n) (dx sqrt(p) + s1 dv) when k = p, and |dz| when n - 1 <= k < p
     """
     n, p = trial.truth.n, trial.truth.p
-    if trial.judged < trial.k or trial.k < min(n - 1, p):
+    if trial.judged < trial.k or trial.k < trial.truth.greatest_rank:
         return None
-    if trial.k < p and trial.conventions.accuracy:
+    if trial.k < p and (trial.conventions.accuracy or trial.truth.analysed.weights is not None):
         return None
     square = math.sqrt(n) * (trial.bounds.dx * math.sqrt(p) + trial.truth.spread * trial.bounds.dv)
-    bound = square if trial.k == p else _score_bound(trial, n - 1)
+    bound = square if trial.k == p else _score_bound(trial, trial.truth.greatest_rank)
     return _distance(trial, trial.truth.X, bound)
 
 
@@ -76,8 +76,8 @@ def optimal(trial: Trial) -> Measure | None:
     | |R - X|^2 / (n - 1) - sum(l_i, i > k) | <= min(n, p) dc
     """
     truth = trial.truth
-    if trial.judged < trial.k or trial.k >= min(truth.n - 1, truth.p):
+    if trial.judged < trial.k or trial.k >= truth.greatest_rank:
         return None
-    lost = np.linalg.norm(trial["reconstruction"] - truth.X) ** 2 / (truth.n - 1)
+    lost = np.linalg.norm(truth.weighted(trial["reconstruction"] - truth.X)) ** 2 / (truth.n - 1)
     bound = truth.most * trial.bounds.dc + trial.k * (trial.bounds.variance - trial.bounds.dl)
     return entries("variance lost", lost, truth.discarded(trial.k), bound, truth.total)

@@ -122,7 +122,7 @@ def likelihood(trial: Trial) -> Measure | None:
         return None
     (values, vectors), p = system, trial.truth.p
     # A density cannot be converted to another divisor, so the model is converted back.
-    factor = variance_factor(trial.conventions, trial.truth.n)
+    factor = variance_factor(trial.conventions, trial.truth)
     values = values * factor
     distances = (((trial.held_out - trial.own_mean) @ vectors) ** 2 / values).sum(axis=1)
     logs = np.log(values)

@@ -88,7 +88,9 @@ def _score_error(trial: Trial, output: str) -> Measure:
         expected /= deviations
     norms = (1.0 if trial.problem.whiten else deviations) * math.sqrt(truth.n - 1)
     difference = got - expected
-    errors = np.maximum(column_norms(difference) / norms, _peak(difference) / _peak(expected))
+    errors = np.maximum(
+        column_norms(truth.weighted(difference)) / norms, _peak(difference) / _peak(expected)
+    )
     return worst_of(output, got, expected, errors, _BOUND, 1.0)
 
 

@@ -104,7 +104,7 @@ def other_types(first: Trial, second: Trial) -> Measure | None:
     feature="pickle",
 )
 def pickle(first: Trial, second: Trial) -> Measure | None:
-    """A pickled and reloaded model is the same model, signs included.
+    """A saved and reloaded model is the same model, signs included.
 
     Its scores of unseen rows equal the original's to 2 dh.
     """
@@ -112,3 +112,25 @@ def pickle(first: Trial, second: Trial) -> Measure | None:
         return agreement(first, second)
     reloaded = same_held_scores(second, "earlier_scores", "scores before pickling")
     return worse(agreement(first, second), reloaded)
+
+
+@paired(
+    "paths.fewer_outputs",
+    FollowUp(
+        lambda problem: by_route("fewer_outputs", problem),
+        ("few", "all"),
+        (*PLAIN, ("shapes", ("tall", "very_tall")), ("families", ("rotated",))),
+        weight=2,
+        scenarios=("1 output", "2 outputs", "3 outputs"),
+        optional=True,
+        exempt=("output.present", "choice.count"),
+    ),
+    causes="A line outside `if nargout > 1` uses what is computed inside it.",
+    feature="fewer_outputs",
+)
+def fewer_outputs(first: Trial, second: Trial) -> Measure | None:
+    """A MATLAB-style function gives the same PCA when it is asked for fewer outputs.
+
+    It is asked for one, two and three. The run must pass every other check.
+    """
+    return agreement(first, second)

@@ -67,9 +67,12 @@ def covariance(trial: Trial) -> Measure | None:
     """
     if trial.problem.whiten:
         return None
-    got = trial["scores"].T @ trial["scores"] / (trial.truth.n - 1)
+    T = trial.truth.weighted(trial.unwhitened("scores"))
+    got = T.T @ T / (trial.truth.n - 1)
     bound, size = trial.bounds.covariance, trial.truth.largest
-    return entries("covariance of scores", got, np.diag(trial.variances), bound, size)
+    return entries(
+        "covariance of scores", got, np.diag(trial.variances[: trial.judged]), bound, size
+    )
 
 
 def true_scores(trial: Trial, output: str) -> Measure | None:

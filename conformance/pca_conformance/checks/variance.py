@@ -41,7 +41,7 @@ def values(trial: Trial) -> Measure:
     squares, variances = flat(raw["deviations"].real) ** 2, flat(raw["variances"].real)
     shared, factor = (
         min(len(squares), len(variances)),
-        variance_factor(trial.conventions, trial.truth.n),
+        variance_factor(trial.conventions, trial.truth),
     )
     both = entries(
         "deviations squared", squares[:shared], variances[:shared], factor * bound, factor * size
@@ -132,9 +132,10 @@ def divisor(trial: Trial) -> Measure | None:
     if "singular_values" in trial.answer:
         squares, slack = trial["singular_values"][0] ** 2, trial.bounds.dl
     elif "scores" in trial.answer and not trial.problem.whiten:
-        squares, slack = trial["scores"][:, 0] @ trial["scores"][:, 0], trial.bounds.variance
+        first = trial.truth.weighted(trial["scores"][:, :1])
+        squares, slack = (first**2).sum(), trial.bounds.variance
     else:
         return None
-    expected = (trial.truth.n - 1) / variance_factor(trial.conventions, trial.truth.n)
+    expected = (trial.truth.n - 1) / variance_factor(trial.conventions, trial.truth)
     got = squares / trial["variances"][0] / (trial.truth.n - 1) * expected
     return entries("divisor", got, expected, 2 * expected * slack / trial.truth.largest, expected)

@@ -25,7 +25,8 @@ def identity(trial: Trial) -> Measure | None:
     if not trial.problem.whiten:
         return None
     kept = int(np.count_nonzero(trial.variances > 4 * THRESHOLD * trial.bounds.variance))
-    return whiteness(trial["scores"][:, :kept], trial.variances[:kept], trial.bounds.covariance)
+    Z = trial.truth.weighted(trial["scores"][:, :kept])
+    return whiteness(Z, trial.variances[:kept], trial.bounds.covariance)
 
 
 def whiteness(Z: Array, variances: Array, bound: float) -> Measure:

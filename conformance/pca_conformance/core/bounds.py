@@ -49,8 +49,11 @@ class Bounds:
             return min(growth * eps * size, ceiling)
 
         self.rounding = rounding_of(1.0, 1.0)
-        self.dx = rounding_of(truth.spread + truth.distance, truth.spread)
-        self.dl: float = truth.spread * self.dx + self.dx**2 + further
+        self.dx = rounding_of(truth.row_size, truth.spread)
+        self.dx += truth.analysed.tolerance * truth.spread / THRESHOLD
+        # Rounding the entries of a kernel matrix moves its eigenvalues.
+        formed = self.rounding * truth.analysed.product_size
+        self.dl: float = truth.spread * self.dx + self.dx**2 + formed + further
         self.dv = self.rounding * math.sqrt(truth.p) + MRRR_LOSS * eps
         self.dc: float = self.dl + truth.largest * self.dv
         # A declared accuracy a is reached at the threshold: variances to a l1, residuals to
@@ -60,7 +63,11 @@ class Bounds:
         self.covariance = self.residual + truth.largest * self.dv
         self.tie = 4 * THRESHOLD * self.residual
         """Variances that are no further apart than this leave their components open."""
-        self.resolved = THRESHOLD * self.dx < truth.spread / 2
+        self.resolved = (
+            THRESHOLD * self.dx < truth.spread / 2
+            and 8 * THRESHOLD * formed < truth.largest
+            and not truth.analysed.left_open
+        )
         """Whether the data's spread stands clear of its rounding. If not, no value is judged."""
         self.resolution: float = 4 * THRESHOLD * self.dl
         """Covariance grade cannot tell a variance below this from zero."""

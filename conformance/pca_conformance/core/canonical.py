@@ -15,6 +15,7 @@ from pca_conformance.core.declarations import (
     Answer,
     Context,
     Conventions,
+    Variant,
 )
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.outputs import scaled_as
@@ -31,6 +32,9 @@ def canonical(outputs: Answer, context: Context) -> Answer:
             answer.setdefault(other, convert(answer.pop(name)))
     for undo, value in _to_undo(context.conventions):
         undo(answer, value, context)
+    for name in context.truth.variants:
+        if fit_to_variant := VARIANTS[name].undo:
+            fit_to_variant(answer, context)
     if into_analysed := context.truth.analysed.rows:
         for name in answer.keys() & scaled_as("row"):
             if answer[name].shape[-1:] == context.problem.X.shape[1:]:
@@ -49,9 +53,9 @@ def implied_options(conventions: Conventions) -> dict[str, Any]:
 @cache
 def _to_undo(conventions: Conventions) -> list[tuple[Callable[..., None], Any]]:
     return [
-        (each.undo, value)
+        (each.undo, getattr(conventions, each.name))
         for each in sorted(CONVENTIONS.values(), key=lambda each: each.step)
-        if each.undo and (value := getattr(conventions, each.name)) != each.values[0]
+        if each.undo and (each.always_undone or getattr(conventions, each.name) != each.values[0])
     ]
 
 
@@ -91,26 +95,32 @@ def changes_between(before: Conventions, after: Conventions) -> dict[str, Any]:
 def in_force(conventions: Conventions, problem: Problem) -> Conventions:
     """A target's conventions as a problem's options change them."""
     for name, value in problem.options.items():
-        if value is not OPTIONS[name].default:
+        if value != OPTIONS[name].default:
             changes = OPTIONS[name].changes(value, conventions)
             conventions = changed(conventions, **changes) if changes else conventions
     return conventions
 
 
+@cache
+def _variants() -> list[Variant]:
+    return sorted(VARIANTS.values(), key=lambda each: each.step)
+
+
 def truth_of(problem: Problem, conventions: Conventions, known: Truth | None = None) -> Truth:
     """The truth under the variants in force. `known` is one of the same X, to save work."""
-    settings = ((name, each.setting(problem, conventions)) for name, each in VARIANTS.items())
+    settings = ((each.name, each.setting(problem, conventions)) for each in _variants())
     variants = tuple((name, setting) for name, setting in settings if setting is not None)
     if known and variants in known.relatives:
         return known.relatives[variants]
     analysed = Analysed(np.asarray(problem.X, dtype=np.float64))
     for name, setting in variants:
-        analysed = VARIANTS[name].analyse(analysed, setting)
+        analysed = VARIANTS[name].analyse(analysed, setting, problem)
     try:
         truth = Truth(analysed, None if variants else problem.certified_variances)
     except ValueError as error:
         raise CannotRun(f"{problem.origin}: {error}") from None
     truth.variants = tuple(name for name, _ in variants)
+    truth.broken = frozenset().union(*(VARIANTS[name].breaks for name in truth.variants))
     truth.relatives = known.relatives if known else {}
     truth.relatives[variants] = truth
     return truth

@@ -42,6 +42,12 @@ class FollowUp:
     scenarios: tuple[str, ...] = ("",)
     """The forms that it takes in turn. A name is stored in counterexamples, so it never changes."""
     examples: tuple[Example, ...] = ()
+    optional: bool = False
+    """Whether its problems are left out, and not run as plain ones, where its feature is absent."""
+    options: tuple[tuple[str, Any], ...] = ()
+    """Further options of the first run."""
+    exempt: tuple[str, ...] = ()
+    """The checks that the second run need not pass."""
 
     @property
     def scenario_names(self) -> set[str]:
@@ -69,7 +75,9 @@ class Check:
         """Of a check of one run; None where it does not apply."""
         if not self.needs <= trial.answer.keys() or (self.numerical and not trial.resolved):
             return None
-        return None if self.own_data and not trial.problem.own else self.measure(trial)
+        if (self.own_data and not trial.problem.own) or self.id in trial.truth.broken:
+            return None
+        return self.measure(trial)
 
     @property
     def statement(self) -> str:

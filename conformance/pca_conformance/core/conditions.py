@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pca_conformance.core.errors import suggestion
-from pca_conformance.core.facts import NUMBERS, WORDS, Facts, flags
+from pca_conformance.core.facts import NUMBERS, Facts, flags, words
 
 ALWAYS = "always"
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -56,15 +56,15 @@ def _clause(text: str) -> Clause:
     negated, fact, sign, value = match.groups()
     if fact in flags() and not sign:
         return Clause(fact, "==", not negated)
-    if fact in WORDS and sign in ("==", "!=") and not negated:
-        if value not in WORDS[fact]:
-            raise ValueError(f"unknown {fact} '{value}'. {suggestion(value, WORDS[fact])}")
+    if fact in words() and sign in ("==", "!=") and not negated:
+        if value not in words()[fact]:
+            raise ValueError(f"unknown {fact} '{value}'. {suggestion(value, words()[fact])}")
         return Clause(fact, sign, value)
     if fact in NUMBERS and sign and not negated:
         return Clause(fact, sign, value if value in NUMBERS else float(value))
-    facts = (*NUMBERS, *flags(), *WORDS)
+    facts = (*NUMBERS, *flags(), *words())
     if fact in facts:
-        form = fact if fact in flags() else f"{fact} == WORD" if fact in WORDS else f"{fact} > 10"
+        form = fact if fact in flags() else f"{fact} == WORD" if fact in words() else f"{fact} > 10"
         raise ValueError(f"cannot read '{text}'; write it like '{form}'")
     raise ValueError(f"unknown fact '{fact}'. {suggestion(fact, facts)}")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pca_conformance.core.conditions import ALWAYS, OPERATORS, Clause
-from pca_conformance.core.facts import WORDS, Facts, flags
+from pca_conformance.core.facts import Facts, flags, words
 
 _SIZES = (1, 2, 3, 4, 8, 10, 16, 32, 50, 64, 100, 128, 200, 256, 500, 512, 1000, 1024)
 _SIZES_LARGE = (2000, 2048, 4096, 5000, 8192, 10_000, 20_000, 50_000, 100_000, 1_000_000)
@@ -53,7 +53,7 @@ def confine(failing: Sequence[Facts], passing: Sequence[Facts], chance: float = 
 
 
 def _met_by_all(failing: Sequence[Facts]) -> Iterator[Clause]:
-    for fact in (*WORDS, *flags()):
+    for fact in (*words(), *flags()):
         if len(values := {each[fact] for each in failing}) == 1:
             yield Clause(fact, "==", values.pop())
     if all(each["layout"] != "C" for each in failing):

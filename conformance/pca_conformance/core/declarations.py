@@ -95,6 +95,13 @@ class Convention:
     """By value, options that the target behaves as if it were always given."""
     type: Any = None
     """Its type, if it is not just one of `values`."""
+    always_undone: bool = False
+    """Whether `undo` has work to do under the first value too."""
+    shown_by: tuple[str, Any] | None = None
+    """An option under which scikit-learn's PCA sets no default for it, and a value to infer it with.
+    It is inferred for any target that has the option and does not declare it."""
+    enables: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By value, the features that a target claims by declaring it."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +116,8 @@ class Option:
     """The value with which to ask, on an easy matrix, whether each of its features is offered."""
     aliases: tuple[str, ...] = ()
     values: tuple[Any, ...] = ()
-    """Each is tried on a few ordinary matrices."""
-    feature_of: Callable[[Any], str] | None = None
+    """Each is tried on ordinary and on hard matrices, where the target takes it."""
+    feature_of: Callable[[Any], str | None] | None = None
     """Which feature a value needs, if the option has several. One alone has the option's name."""
     forwarded: bool = False
     """Whether to try it through a constructor's **kwargs."""
@@ -118,12 +125,21 @@ class Option:
     """The conventions that a value other than the default puts in force."""
     suits: Callable[[Conventions], bool] = lambda conventions: True
     """Whether its meaning is clear under a target's conventions."""
+    expand: Callable[[Any, Problem], dict[str, Any]] | None = None
+    """The fields of a request for a value other than the default, if that value is only a name.
+    Problems and counterexamples hold the name, which suits a matrix of any size."""
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """The types of those fields. Any beside the option's own is a further keyword."""
+    of_fit: bool = False
+    """Whether it is an array that goes to `fit` along with the data."""
+    table: Mapping[str, Any] = field(default_factory=dict)
+    """Keys of a target's table that hold for any target that has this option."""
 
     def feature(self, value: Any) -> str | None:
         """What a target must offer to be given this value."""
         if self.feature_of:
             return self.feature_of(value)
-        return None if value is self.default else self.name
+        return None if value == self.default else self.name
 
 
 @dataclass(frozen=True)
@@ -132,10 +148,14 @@ class Variant:
 
     name: str
     setting: Callable[[Problem, Conventions], Any]
-    """None where it is not in force; or else all that `analyse` needs."""
-    analyse: Callable[[Analysed, Any], Analysed]
+    """None where it is not in force; or else all that `analyse` needs beside the data."""
+    analyse: Callable[[Analysed, Any, Problem], Analysed]
     breaks: frozenset[str] = frozenset()
-    """The relations between two runs that do not hold for it."""
+    """The checks that do not hold for it."""
+    step: int = 50
+    """Variants are applied in ascending steps: to rows below 40, to columns from there."""
+    undo: Callable[[Answer, Context], None] | None = None
+    """Fits an answer to the analysed matrix, in place, once its conventions are undone."""
 
 
 OUTPUTS: dict[str, Output] = {}

@@ -41,7 +41,15 @@ class Pair:
 
     @property
     def same_analysis(self) -> bool:
-        return self.first.truth.variants == self.second.truth.variants
+        one, other = (
+            (
+                each.truth.variants,
+                each.problem.scenario,
+                each.conventions.missing * ("missing" in each.truth.variants),
+            )
+            for each in (self.first, self.second)
+        )
+        return one == other
 
     def values(self, convention: str) -> tuple[str, str]:
         one, other = self.first.conventions, self.second.conventions
@@ -53,6 +61,12 @@ class Pair:
             return Step(False, f"{subject} {values[0]} in both")
         sentence = f"{subject} {values[0]} in {self.names[0]}, {values[1]} in {self.names[1]}"
         return Step(True, sentence, tuple(statements))
+
+    def two_analyses(self, subject: str, values: tuple[str, str]) -> Step:
+        """As `step`, for a difference that no statement can undo."""
+        step = self.step(subject, values, ())
+        remark = ". These are two analyses, and neither follows from the other" * step.differs
+        return step._replace(sentence=step.sentence + remark)
 
     def sliced(self, span: str, outputs: Iterable[str], prefix: str = "") -> list[str]:
         """Statements that take a slice of the components from each output."""

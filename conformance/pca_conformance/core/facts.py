@@ -18,9 +18,9 @@ Facts = dict[str, float | bool | str]
 NUMBERS = ("n", "p", "size", "aspect", "k", "density", "offset", "scale", "smallest", "condition")
 _FLAGS = (
     *("truncated", "deficient", "beyond_rank"),
-    *("tied", "tied_at_cut", "constant_column", "integer"),
+    *("tied", "tied_at_cut", "constant_column", "integer", "missing"),
 )
-WORDS = {
+_WORDS = {
     "dtype": [*DTYPES],
     "layout": ["C", "F", "strided", "readonly"],
     "choice": ["all", "count", "fraction", "mle"],
@@ -35,19 +35,26 @@ def flags() -> tuple[str, ...]:
 
 
 @cache
+def words() -> dict[str, list[str]]:
+    """The facts that are one of a few words. So is an option whose default is a word."""
+    named = {name: each for name, each in OPTIONS.items() if isinstance(each.default, str)}
+    return _WORDS | {name: [each.default, *each.values] for name, each in named.items()}
+
+
+@cache
 def _switches() -> tuple[str, ...]:
     return tuple(name for name, option in OPTIONS.items() if not option.feature_of)
 
 
 def facts_of(problem: Problem, truth: Truth) -> Facts:
-    X, n, p = problem.X, truth.n, truth.p
+    X, (n, p) = problem.X, problem.X.shape
     largest = truth.largest or 1.0
     # Plain floats: these lists are short, and NumPy's overhead would dominate.
-    relative = (truth.variances[: min(n - 1, p)] / largest).tolist()
+    relative = (truth.variances[: min(truth.greatest_rank, p)] / largest).tolist()
     floor = (1e-5 if X.dtype == np.float32 else 1e-13) ** 2
     nonnull = [value for value in relative if value > floor] or [1.0]
     k = _expected_count(problem, truth)
-    given = {name for name, value in problem.options.items() if value is not OPTIONS[name].default}
+    given = {name for name, value in problem.options.items() if value != OPTIONS[name].default}
     return {
         "n": n,
         "p": p,
@@ -67,11 +74,17 @@ def facts_of(problem: Problem, truth: Truth) -> Facts:
         "tied_at_cut": 0 < k < len(nonnull) and nonnull[k - 1] - nonnull[k] < 1e-6,
         "constant_column": truth.has_constant_column,
         "integer": X.dtype.kind != "f",
+        "missing": "missing" in truth.variants,
         # Booleans and big-endian numbers are worked on as float64.
         "dtype": DTYPE_NAMES.get(X.dtype, "float64"),
         "layout": layout_of(X),
         "choice": problem.choice,
         "route": problem.route,
+        **{
+            name: problem.options.get(name, OPTIONS[name].default)
+            for name in words()
+            if name in OPTIONS
+        },
     }
 
 

@@ -26,8 +26,8 @@ def grade_of(trial: Trial) -> Grade | None:
     The answer must have passed the checks, which are those of covariance grade.
     """
     truth, bounds = trial.truth, trial.bounds
-    k = min(trial.k, truth.n - 1)
-    if not k or trial.conventions.accuracy or not bounds.resolved:
+    k = min(trial.k, truth.greatest_rank)
+    if not k or trial.conventions.accuracy or not bounds.resolved or truth.analysed.tolerance:
         return None
     true = np.sqrt(trial.variances[:k])
     bound = THRESHOLD * (bounds.dx + truth.spread * bounds.dv)
@@ -51,7 +51,7 @@ def _deviations(trial: Trial, k: int) -> Array | None:
     elif "ratios" in answer and trial.conventions.ratios != "cumulative":
         deviations = np.sqrt(np.abs(answer["ratios"]) * truth.total)
     elif "components" in answer:
-        deviations = column_norms(truth.centred @ answer["components"].T) / root
+        deviations = column_norms(truth.weighted(truth.centred) @ answer["components"].T) / root
     elif "scores" in answer and not trial.problem.whiten:
-        deviations = column_norms(answer["scores"]) / root
+        deviations = column_norms(truth.weighted(answer["scores"])) / root
     return None if deviations is None else deviations[:k]

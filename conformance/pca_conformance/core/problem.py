@@ -41,6 +41,8 @@ class Problem:
     """Whether X is the user's own data, which is held to more and never shown or saved."""
     recipe: Recipe | None = None
     certified_variances: Array | None = None
+    complete: Array | None = None
+    """The matrix of low rank from which X has lost some entries."""
     relation: str | None = None
     """The id of a check that compares this run with a follow-up run."""
 

@@ -126,8 +126,9 @@ class Trial:
 
     @cached_property
     def judged(self) -> int:
-        """How many columns of scores are defined: whitening a null component is left open."""
-        return self.nonnull if self.problem.whiten else self.k
+        """How many columns of scores are defined: dividing by a null variance is left open."""
+        divides = self.problem.whiten or self.truth.analysed.product_size
+        return self.nonnull if divides else self.k
 
     @cached_property
     def singular(self) -> bool:
@@ -163,7 +164,7 @@ class Trial:
     def unwhitened(self, output: str) -> Array:
         """The defined columns of some scores, in the units of the data."""
         if not self.problem.whiten:
-            return self[output]
+            return self[output][:, : self.judged]
         scores: Array = self[output][:, : self.nonnull] * np.sqrt(
             self.own_variances[: self.nonnull]
         )

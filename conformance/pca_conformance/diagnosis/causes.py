@@ -218,6 +218,25 @@ CAUSES = [
     ),
     *_OF_CONVENTIONS,
     Cause(
+        "weights-ignored",
+        "the weights have no effect here. Use them in the mean and in the covariance.",
+        _VALUES,
+        evidence.unweighted,
+    ),
+    Cause(
+        "unweighted-mean",
+        "the rows are centred by their plain mean. Use np.average(X, axis=0, weights=w).",
+        _VALUES,
+        evidence.unweighted_mean,
+    ),
+    Cause(
+        "unseen-kernel-rows",
+        "the kernel rows of unseen data are not centred as the training kernel was. Take off the "
+        "training kernel's column means and each row's own mean, and add its grand mean.",
+        _checks("scores.kernel"),
+        evidence.only_unseen_rows_are_wrong,
+    ),
+    Cause(
         "ratio-of-kept",
         "the ratios are shares of the kept variance. Divide by the total before cutting to k.",
         _checks("variance.ratio"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
-from pca_conformance.core.canonical import changed
+from pca_conformance.core.canonical import changed, truth_of
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import EPS32, EPS64, Trial
 from pca_conformance.core.truth import Truth
@@ -194,3 +194,37 @@ def unconverged(trial: Trial, check: str) -> bool:
 
 def has_tie(trial: Trial) -> bool:
     return bool((-np.diff(trial.truth.variances) <= trial.bounds.tie).any())
+
+
+def _without_weights(trial: Trial) -> Trial | None:
+    if trial.truth.analysed.weights is None:
+        return None
+    problem = trial.asked.changed(sample_weight=None)
+    truth = truth_of(problem, trial.conventions, trial.truth)
+    return Trial(problem, trial.observation, truth, trial.conventions)
+
+
+def unweighted(trial: Trial, check: str) -> bool:
+    """The answer is the PCA without weights."""
+    plain = _without_weights(trial)
+    ids = [
+        id
+        for id in ("variance.values", "components.residual")
+        if CHECKS[id].needs <= trial.answer.keys()
+    ]
+    return bool(plain and all(_passes(id, plain) for id in (check, *ids)))
+
+
+def unweighted_mean(trial: Trial, check: str) -> bool:
+    plain = _without_weights(trial)
+    is_plain = plain and _passes("mean.values", plain) and not _passes("mean.values", trial)
+    return bool(is_plain and not unweighted(trial, check))
+
+
+def only_unseen_rows_are_wrong(trial: Trial, check: str) -> bool:
+    """The training scores are right, and each unseen column is off by one number."""
+    found = CHECKS[check].measured(trial)
+    if not found or not _passes("scores.covariance", trial) or len(found.got) < 2:
+        return False
+    off = found.got - found.expected
+    return bool(np.ptp(off, axis=0).max() < 1e-3 * np.abs(off).max())

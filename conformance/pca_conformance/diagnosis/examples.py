@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from pca_conformance.adapters.protocol import request_fields
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.measure import Measure
 from pca_conformance.core.report import Example
 from pca_conformance.core.text import without_numbers
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis import snippets
-from pca_conformance.features import OUTPUTS
+from pca_conformance.features import OPTIONS, OUTPUTS
 from pca_conformance.features.conventions.divisor import variance_factor
 from pca_conformance.run.judge import Judgement
 from pca_conformance.run.runner import Runner
@@ -27,7 +28,9 @@ def example_of(judged: Judgement, check: str) -> Example:
     found, problem = judged.measures[check], judged.trial.asked
     given = {"n_components": None, **problem.options}
     options = ", ".join(
-        f"{key}={given[key]!r}" for key in given if key == "n_components" or given[key] is not False
+        f"{key}={given[key]!r}"
+        for key in given
+        if key == "n_components" or given[key] != OPTIONS[key].default
     )
     got, expected = ("", "") if found.got is None else side_by_side(*_as_given(found, judged.trial))
     n, p = problem.X.shape
@@ -52,9 +55,12 @@ def with_call(
 ) -> Example:
     """With the user's own call, so that pasting it shows the failure. `saved` is its file."""
     problem, settings = judged.trial.asked, runner.settings
-    if problem.own or not runner.adapter.greeting().callings:
+    # Under a precomputed kernel the target gets another matrix than the example builds.
+    is_sent = request_fields(problem)["X"] is problem.X
+    if problem.own or not is_sent or not runner.adapter.greeting().callings:
         return example
-    ((_, seen),) = runner.adapter.run([problem.changed(probing="usage", route="fit")])
+    route = problem.route if problem.route == "fewer_outputs" else "fit"
+    ((_, seen),) = runner.adapter.run([problem.changed(probing="usage", route=route)])
     usage = seen.usage | {
         name: seen.usage[str(at)]
         for at, name in enumerate(settings.returns, 1)
@@ -135,7 +141,7 @@ def _as_given(found: Measure, trial: Trial) -> tuple[Any, Any]:
     """Variances are shown with the target's own divisor and order."""
     if found.subject != "variances":
         return found.got, found.expected
-    factor = variance_factor(trial.conventions, trial.truth.n)
+    factor = variance_factor(trial.conventions, trial.truth)
     step = 1 if trial.conventions.order == "descending" else -1
     return (found.got * factor)[::step], (found.expected * factor)[::step]
 

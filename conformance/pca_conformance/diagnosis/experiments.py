@@ -1,5 +1,7 @@
 """Run changed problems on the target, to test a suspected cause."""
 
+import numpy as np
+
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.problem import Problem
 from pca_conformance.diagnosis.causes import Cause
@@ -25,6 +27,7 @@ def works_around(runner: Runner | None, cause: Cause, failure: Failure, symptom:
     derived = follow_up.derive(problem) if follow_up else problem
     # A follow-up that is merely other data is changed itself; any other, through its first run.
     is_plain = derived.route == "fit" and derived.options.keys() <= problem.options.keys()
+    is_plain = is_plain and bool(np.isfinite(derived.X).all())
     if follow_up and is_plain and not failing(runner, derived.changed(relation=None), symptom):
         return False  # It fails only after its first run, so any change would seem to help.
     judgements = runner.judge(cause.workaround(derived if is_plain else problem))

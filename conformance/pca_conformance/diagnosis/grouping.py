@@ -27,7 +27,15 @@ _SAME_PLACE = 0.8
 _ALONG_UNEXPLAINED, _ALONG_UNEXPECTED = 0.5, 0.9
 # Where the cause does give it, so many suffice for its other failures nearby to follow.
 _ALONG_EXPECTED = 0.25
-_OF_THE_SCORES = ("scores.", "whiten.", "inverse.", "paths.", "data.scores", "variance.divisor")
+_OF_THE_SCORES = (
+    "scores.",
+    "whiten.",
+    "inverse.",
+    "rows.",
+    "paths.",
+    "data.scores",
+    "variance.divisor",
+)
 _OF_THE_COMPONENTS = ("components.", "model.", "signs.", "data.components", *_OF_THE_SCORES)
 _OF_THE_DECOMPOSITION = ("variance.", "choice.", "data.", *_OF_THE_COMPONENTS)
 # What a wrong output can make wrong in turn, by the start of the ids. Anything else that fails on
@@ -45,6 +53,7 @@ _CONSEQUENCES = {
     "scores.": (*_OF_THE_SCORES, "signs."),
     "whiten.": _OF_THE_SCORES,
     "inverse.": ("inverse.", "paths.one_row"),
+    "rows.": ("rows.",),
     "choice.": ("choice.", "model."),
     "model.": ("model.",),
     "data.": ("data.",),

@@ -57,6 +57,7 @@ def octave_matrix(X: Array) -> str:
     if X.size > _LITERAL_CELLS:
         return ""
     rows = "; ".join(" ".join(f"{each!r}".removesuffix(".0") for each in row) for row in X.tolist())
+    rows = rows.replace("nan", "NaN").replace("inf", "Inf")
     return f"X = single([{rows}]);" if X.dtype == np.float32 else f"X = [{rows}];"
 
 

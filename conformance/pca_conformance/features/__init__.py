@@ -39,13 +39,15 @@ def worker_tables() -> dict[str, Any]:
         "attributes": {name: each.aliases for name, each in OUTPUTS.items() if each.aliases},
         "calls": sorted(calls, key=_place_of_call),
         "options": {
-            name: {
-                "keywords": (name, *each.aliases),
-                "default": each.default,
-                "features": list(each.probes),
+            field: {
+                "keywords": (field, *each.aliases) if field == name else (field,),
+                "features": list(each.probes) if field == name else [],
                 "forwarded": each.forwarded,
+                "of_fit": each.of_fit,
+                "beside": name if field != name else "",
             }
             for name, each in OPTIONS.items()
+            for field in each.fields or [name]
         },
     }
 

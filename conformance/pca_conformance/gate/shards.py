@@ -6,7 +6,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -34,7 +34,8 @@ class Shard:
         prepared = (runner.prepare(*each) for each in self.plan.problems(self.share))
         ahead = runner.while_loading(islice(prepared, _PREPARED_AHEAD))
         tally, last = Tally(self.recording or self.surveying, self.surveying), None
-        for judged in runner.judgements(chain(ahead, prepared)):
+        optional = self.plan.optional(runner.capabilities.features, self.share)
+        for judged in runner.judgements(chain(ahead, prepared, starmap(runner.prepare, optional))):
             tally.add(judged)
             advance(judged.index != last)
             last = judged.index

@@ -1,10 +1,10 @@
 """Which problems a run consists of."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 
 from pca_conformance.core.problem import Problem
-from pca_conformance.plan import corners, stored
+from pca_conformance.plan import corners, optional, stored
 from pca_conformance.targets.settings import Profile
 
 Share = tuple[int, int]
@@ -23,6 +23,7 @@ class Plan:
     """
 
     def __init__(self, profile: Profile, seed: int, own: Sequence[Problem] = ()) -> None:
+        self.profiles = [profile]
         self.seed, self.chunks = seed, _DRAWN_CHUNKS[profile]
         self.fixed: list[Callable[[], Problem]] = [partial(_same, problem) for problem in own]
         self.fixed += stored.builders(profile)
@@ -33,6 +34,7 @@ class Plan:
         """The standard and the quick profile, and more drawn problems to stand for other seeds."""
         plan = cls("standard", 0)
         plan.fixed += cls("quick", 0).fixed
+        plan.profiles.append("quick")
         plan.chunks = _ADOPTION_CHUNKS
         return plan
 
@@ -50,6 +52,14 @@ class Plan:
             specs = drawn_specs(_CHUNK, self.seed * 100_003 + chunk)
             for index, spec in enumerate(specs, len(self.fixed) + chunk * _CHUNK):
                 yield index, spec.build()
+
+    def optional(
+        self, features: Container[str], share: Share = (0, 1)
+    ) -> Iterator[tuple[int, Problem]]:
+        """Those that follow for a target with these features."""
+        specs = [spec for profile in self.profiles for spec in optional.specs(profile, features)]
+        for place in range(share[0], len(specs), share[1]):
+            yield len(self) + place, specs[place].build()
 
 
 def _same(problem: Problem) -> Problem:

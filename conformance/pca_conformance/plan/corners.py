@@ -2,7 +2,7 @@
 
 import random
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -11,8 +11,8 @@ from pca_cases.families import FAMILIES
 from pca_cases.recipes import DTYPES, LAYOUTS, OFFSETS, SCALES, Pick, Recipe, pick_recipe
 from pca_cases.spectra import SPECTRA
 from pca_conformance.checks import CHECKS
+from pca_conformance.core.check import Check, FollowUp
 from pca_conformance.core.problem import ALL_CALLS
-from pca_conformance.features import OPTIONS
 from pca_conformance.plan import sizes
 from pca_conformance.plan.specs import ProblemSpec, with_options
 from pca_conformance.targets.settings import Profile
@@ -113,19 +113,18 @@ def specs(profile: Profile, seed: int) -> Iterator[ProblemSpec]:
     """Small problems come first, so that a target that hangs on large ones is still judged."""
     yield from _one_at_a_time(profile, seed)
     for turn in range(_MIXED[profile]):
-        pick = _picker("mixed", turn)
+        pick = picker_for("mixed", turn)
         yield with_options(pick, pick_recipe(pick))
     if profile != "quick":
         yield from _cuts()
         yield from _shortcuts()
         yield from _delicate_choices(profile)
         yield from _elongated()
-    yield from _option_values()
-    yield from _relations(profile)
+    yield from relations(profile, lambda check, follow_up: not follow_up.optional)
     yield from sizes.specs(profile)
 
 
-def _picker(*name: object) -> Pick:
+def picker_for(*name: object) -> Pick:
     """A generator for each problem, so that a new one leaves the others as they are."""
     return random.Random(str(name)).choice
 
@@ -134,7 +133,7 @@ def _seed(*name: object) -> int:
     return zlib.crc32(str(name).encode()) % 100
 
 
-def _ordinary(pick: Pick, **ingredients: Any) -> Recipe:
+def ordinary(pick: Pick, **ingredients: Any) -> Recipe:
     return pick_recipe(pick, **(_ORDINARY | ingredients))
 
 
@@ -142,8 +141,8 @@ def _one_at_a_time(profile: Profile, seed: int) -> Iterator[ProblemSpec]:
     uses = _QUICK_USES if profile == "quick" else _USES
     for use, change in product(uses.values(), _ONE_AT_A_TIME):
         # The quick profile has no drawn problems, so there the seed varies these.
-        pick = _picker(seed if profile == "quick" else 0, use.shapes, use.choices, change)
-        spec = with_options(pick, _ordinary(pick, **{"shapes": use.shapes} | change), use.choices)
+        pick = picker_for(seed if profile == "quick" else 0, use.shapes, use.choices, change)
+        spec = with_options(pick, ordinary(pick, **{"shapes": use.shapes} | change), use.choices)
         yield replace(spec, whiten=use.whiten, calls=use.calls)
 
 
@@ -184,21 +183,14 @@ def _elongated() -> Iterator[ProblemSpec]:
         yield ProblemSpec(replace(recipe, **change), calls=())
 
 
-def _option_values() -> Iterator[ProblemSpec]:
-    """Each declared value of each option, in each usual way to use a PCA."""
-    for name, option in OPTIONS.items():
-        for (place, value), (words, use) in product(enumerate(option.values), _USES.items()):
-            pick = _picker(name, place, words)
-            spec = with_options(pick, _ordinary(pick, shapes=use.shapes), use.choices)
-            yield replace(spec, whiten=use.whiten, calls=use.calls, options={name: value})
-
-
-def _relations(profile: Profile) -> Iterator[ProblemSpec]:
+def relations(profile: Profile, wanted: Callable[[Check, FollowUp], bool]) -> Iterator[ProblemSpec]:
     """Scenarios and ways of giving k are taken in turn."""
-    for id, follow_up in ((id, each.follow_up) for id, each in CHECKS.items() if each.follow_up):
+    for id, check in CHECKS.items():
+        if not (follow_up := check.follow_up) or not wanted(check, follow_up):
+            continue
         calls = _RELATION_CALLS.get(id) or _RELATION_CALLS.get(id.split(".")[0], ("held",))
         for turn in range(_RELATION_TURNS[profile] * follow_up.weight):
-            pick = _picker(id, turn)
+            pick = picker_for(id, turn)
             ingredients: dict[str, Any] = dict(follow_up.ingredients)
             if turn < 2:
                 ingredients = _ORDINARY | {"shapes": ["very_tall"]} | ingredients
@@ -210,6 +202,7 @@ def _relations(profile: Profile) -> Iterator[ProblemSpec]:
                 relation=id,
                 scenario=follow_up.scenarios[turn % len(follow_up.scenarios)],
                 seed=turn,
+                options=dict(follow_up.options),
             )
         for recipe, scenario, k, seed in follow_up.examples if profile != "quick" else ():
             yield ProblemSpec(recipe, k, calls=("held",), relation=id, scenario=scenario, seed=seed)

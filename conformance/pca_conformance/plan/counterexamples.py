@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from pca_conformance.adapters.protocol import InlineArray
 from pca_conformance.checks import CHECKS
-from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.errors import CannotRun, require_known
 from pca_conformance.core.files import pretty_json, write_whole
 from pca_conformance.core.locales import decoded
 from pca_conformance.core.problem import ALL_CALLS, Problem
@@ -71,6 +71,12 @@ class Counterexample(Struct, forbid_unknown_fields=True):
         options = {
             key: msgspec.convert(self.options[key], OPTIONS[key].type) for key in self.options
         }
+        for key in options.keys() & {name for name in OPTIONS if OPTIONS[name].expand}:
+            require_known(
+                key,
+                filter(None, [options[key]]),
+                filter(None, [OPTIONS[key].default, *OPTIONS[key].values]),
+            )
         asked = options.get("n_components")
         if isinstance(asked, int) and not 1 <= asked <= most:
             raise ValueError("n_components does not fit the size of X")

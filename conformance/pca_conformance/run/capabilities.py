@@ -15,6 +15,9 @@ _WHERE_OFFERED = {
     **dict.fromkeys(
         ["edited", "interleaved", "random_state", "other_container"], "for Python targets"
     ),
+    "fewer_outputs": "for MATLAB-style functions with several outputs",
+    "kernel": "for kernel PCA",
+    **dict.fromkeys(["missing", "rank-one", "low-rank"], "for targets that declare `missing` so"),
     "dataframe": "for Python targets, where pandas is installed",
     "sparse": "for Python targets, where SciPy is installed",
     **dict.fromkeys(["pickle", "refit", "set_params"], "for Python classes"),
@@ -85,7 +88,8 @@ class Capabilities:
         """The same matrix, under the nearest options that the target takes."""
         changes: dict[str, Any] = {
             name: OPTIONS[name].default
-            for name in features_of(problem) - self.features & {*OPTIONS}
+            for name, value in problem.options.items()
+            if (feature := OPTIONS[name].feature(value)) and feature not in self.features
         }
         if problem.choice not in self.features:
             changes["n_components"] = self._other_choice(problem)

@@ -5,11 +5,11 @@ from typing import Any
 
 from pca_cases.recipes import Recipe
 from pca_conformance.core.canonical import changed, changes_between
-from pca_conformance.core.declarations import Conventions
+from pca_conformance.core.declarations import Convention, Conventions
 from pca_conformance.core.problem import Problem, unseen_rows
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import CONVENTIONS
-from pca_conformance.run.inference import best_reading
+from pca_conformance.run.inference import best_reading, unexplained
 from pca_conformance.run.probe import EASY, EASY_COUNT
 from pca_conformance.targets.settings import TargetSettings
 
@@ -38,11 +38,7 @@ def inferred(
         conventions = changed(conventions, **{key: getattr(declared, key) for key in unproven})
     table: dict[str, Any] = {"conventions": changes_between(declared, conventions)}
     whole = [trial.under(conventions) for trial in trials if trial.problem.choice == "all"]
-    if (
-        whole
-        and all(trial.k < trial.truth.p for trial in whole)
-        and declared.default_count == "all"
-    ):
+    if whole and all(trial.k < trial.rank for trial in whole) and declared.default_count == "all":
         table["conventions"]["default_count"] = "own"
         if len(counts := {trial.k for trial in whole}) == 1 and (k := counts.pop()) > 1:
             reason = f"It keeps {k} components."
@@ -54,6 +50,20 @@ def inferred(
             declared, changed(declared, null_components="dropped")
         )
     return table
+
+
+def shown_by_options(
+    run: Callable[[Problem], Trial | None], undeclared: list[Convention], features: set[str]
+) -> dict[str, Any]:
+    """The conventions that have no default under an option. The first value wins a draw."""
+    found = {}
+    for each in undeclared:
+        option, value = each.shown_by or ("", None)
+        if option in features and (trial := run(EASY.changed(**{option: value}))):
+            readings = (changed(trial.conventions, **{each.name: other}) for other in each.values)
+            costs = [round(unexplained(trial.under(reading))) for reading in readings]
+            found[each.name] = each.values[costs.index(min(costs))]
+    return {"conventions": found} if found else {}
 
 
 def described(found: dict[str, Any], settings: TargetSettings, unread: list[str]) -> str:

@@ -10,7 +10,6 @@ from pca_conformance.core.facts import Facts
 from pca_conformance.core.measure import Measure, worse
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.trial import Trial
-from pca_conformance.features import VARIANTS
 from pca_conformance.targets.deviations import Deviation
 
 SINGLE_CHECKS = [check for check in CHECKS.values() if not check.follow_up]
@@ -83,7 +82,9 @@ class Judge:
     def _alone(self, relation: Check, second: Trial, failed: list[str]) -> dict[str, Measure]:
         """The single checks of a follow-up that has a PCA, less those that the first failed."""
         assert relation.follow_up
-        checks = [each for each in self.checks if each.id not in failed]
+        checks = [
+            each for each in self.checks if each.id not in (*failed, *relation.follow_up.exempt)
+        ]
         return measure_all(second, checks) if relation.follow_up.valid else {}
 
     def _deviations(self, facts: Facts) -> list[Deviation]:
@@ -104,7 +105,7 @@ def _between(relation: Check, first: Trial, second: Trial, in_doubt: set[str]) -
     assert relation.follow_up
     if relation.follow_up.valid and (not second.resolved or "variance.values" in in_doubt):
         return None
-    if any(relation.id in VARIANTS[name].breaks for name in first.truth.variants):
+    if relation.id in first.truth.broken:
         return None
     with np.errstate(all="ignore"):
         return relation.measure(first, second)

@@ -42,7 +42,7 @@ class Coverage:
 def coverage(trial: Trial) -> Coverage:
     """A small variance is null only if it stays so when all columns have the same spread."""
     truth, judged = trial.truth, trial.determined_count
-    kept = min(trial.k, truth.n - 1)
+    kept = min(trial.k, truth.greatest_rank)
     if judged >= kept or not judged:
         return Coverage(judged, max(kept - judged, 0))
     varying = truth.p - int(np.count_nonzero(np.ptp(truth.X, axis=0) == 0))

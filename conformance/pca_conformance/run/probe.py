@@ -6,7 +6,7 @@ from pca_cases.recipes import Recipe
 from pca_conformance.adapters import Adapter
 from pca_conformance.core.outputs import component_count
 from pca_conformance.core.problem import ALL_CALLS, Observation, Problem, unseen_rows
-from pca_conformance.features import OPTIONS, OUTPUTS
+from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
 from pca_conformance.targets.settings import FEATURES, TargetSettings
 
@@ -52,6 +52,10 @@ def _claimed(adapter: Adapter, settings: TargetSettings, features: list[str]) ->
     found.without = without - FEATURES
     found.refusals = dict.fromkeys(listed & without, "left out by `without` or the quick profile")
     found.features -= {name for name in OPTIONS if not OPTIONS[name].suits(settings.conventions)}
+    for name, convention in CONVENTIONS.items():
+        found.features |= {
+            *convention.enables.get(getattr(settings.conventions, name), ())
+        } - without
     if settings.conventions.arguments == "checked" and "edited" in found.features:
         found.features.add("validation")
     return found

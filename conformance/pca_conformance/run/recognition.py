@@ -23,6 +23,9 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
         return None
     if is_diagonal(value) or value.size == max(value.shape):
         vector = flat(value).real
+        if len(vector) == truth.n > truth.p:
+            name, distance = _nearest_form(vector, truth, "n")
+            return name if distance < _RESEMBLANCE else None
         return _nearest_vector(vector, truth) or unlike if len(vector) <= truth.p else None
     could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
@@ -87,15 +90,17 @@ def _nearest_vector(vector: Array, truth: Truth) -> str | None:
     return name if distance < _RESEMBLANCE else None
 
 
-def _nearest_form(vector: Array, truth: Truth) -> tuple[str, float]:
-    descending = np.sort(vector)[::-1]
+def _nearest_form(vector: Array, truth: Truth, axis: str = "k") -> tuple[str, float]:
     candidates = [
-        (name, descending, form)
+        (name, np.sort(vector)[::-1] if axis == "k" else vector, form)
         for name, output in OUTPUTS.items()
+        if output.axes == (axis,)
         for form in (output.resembles(truth, len(vector)) if output.resembles else ())
     ]
     if len(vector) == truth.p:
         candidates.append(("mean", vector, truth.mean))
+    if not candidates:
+        return "", np.inf
     distances = [np.linalg.norm(got - form) / np.linalg.norm(form) for _, got, form in candidates]
     nearest = int(np.argmin(np.nan_to_num(distances, nan=np.inf)))
     return candidates[nearest][0], float(distances[nearest])

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,9 +22,9 @@ from pca_conformance.core.report import DataResult
 from pca_conformance.core.text import printable
 from pca_conformance.core.trial import Trial
 from pca_conformance.core.truth import Truth
-from pca_conformance.features import OPTIONS, OUTPUTS
+from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
-from pca_conformance.run.discovery import described, inferred
+from pca_conformance.run.discovery import described, inferred, shown_by_options
 from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
 from pca_conformance.run.probe import EASY_COUNT, probe
 from pca_conformance.run.reading import find_reading
@@ -54,6 +54,7 @@ class Runner:
 
     def __init__(self, target: Target, timeout: float | None, one_thread: bool = True) -> None:
         self.target, self.settings = target, target.settings
+        self.undeclared = [each for each in CONVENTIONS.values() if not target.declares(each.name)]
         self.adapter = open_adapter(target, timeout or target.timeout, one_thread)
         self._capabilities: Capabilities | None = None
         self.found: dict[str, Any] = {}
@@ -95,26 +96,37 @@ class Runner:
         if greeting.callings and self.found:
             ((_, seen),) = self.adapter.run([EASY_COUNT.changed(probing="usage")])
             features = seen.features or features
+        for option in OPTIONS.values():
+            if option.table and option.probes.keys() & set(features):
+                self._amend(dict(option.table))
         self._capabilities = probe(self.adapter, self.settings, features)
         if reading and not (self.target.declares_conventions or reading.promises_scikit_learn):
             self.infer_conventions()
+        else:
+            self._infer(lambda: {})
         return self._capabilities
 
     def infer_conventions(self, whiten: bool = False) -> None:
         """Go on under the conventions that easy matrices show, whatever is declared."""
 
-        def trial(problem: Problem) -> Trial | None:
-            return next((each.trial for each in self.judge(problem)), None)
-
-        offered, limited = self.capabilities, self.limited.copy()
-        table = inferred(trial, self.settings.conventions, whiten)
-        conventions = self.found.get("conventions", {}) | table.get("conventions", {})
-        self.found = self.found | table | {"conventions": conventions}
-        self._amend(table)
-        self.limited = limited
+        offered = self.capabilities
+        self._infer(lambda: inferred(self._trial, self.settings.conventions, whiten))
         offered.features -= {
             name for name in OPTIONS if not OPTIONS[name].suits(self.settings.conventions)
         }
+
+    def _infer(self, general: Callable[[], dict[str, Any]]) -> None:
+        """Add what `general` finds, then the undeclared conventions that only an option shows."""
+        limited, features = self.limited.copy(), self.capabilities.features
+        for find in (general, lambda: shown_by_options(self._trial, self.undeclared, features)):
+            table = find()
+            conventions = self.found.get("conventions", {}) | table.get("conventions", {})
+            self.found = self.found | table | {"conventions": conventions}
+            self._amend(table)
+        self.limited = limited
+
+    def _trial(self, problem: Problem) -> Trial | None:
+        return next((each.trial for each in self.judge(problem)), None)
 
     @property
     def reading(self) -> str:
@@ -127,6 +139,7 @@ class Runner:
             OUTPUT_OF_METHOD.get(name, name) for name, own in self.settings.names.items() if own
         }
         offered = self.capabilities.outputs
+        named -= set(self.settings.without)
         return offered | {*self.settings.expects, *self.target.offers, *named}.intersection(OUTPUTS)
 
     def amend(self, table: dict[str, Any]) -> None:

@@ -51,6 +51,9 @@ class Target:
         settings, offers = _described(layers, self.name)
         return replace(self, settings=settings, offers=offers)
 
+    def declares(self, convention: str) -> bool:
+        return any(convention in layer.get("conventions", {}) for layer in self.layers)
+
     def with_table(self, table: Raw) -> "Target":
         settings, offers = _described(layers := (*self.layers, table), self.name)
         return replace(self, settings=settings, offers=offers, layers=layers)
@@ -86,6 +89,9 @@ def resolve(target: Any, config: Config, **overrides: Any) -> Target:
         bare = name
     if fixed := overrides.get("params", {}).keys() & _ALWAYS_VARIED:
         raise CannotRun(f"The gate varies {' and '.join(sorted(fixed))} itself; do not set it.")
+    for key, value in overrides.get("params", {}).items():
+        if key in OPTIONS and OPTIONS[key].expand and value != OPTIONS[key].default:
+            raise CannotRun(f"The gate varies {key} itself; do not set it.")
     validated(overrides, TargetSettings, name)
     table = table_for(bare, config) if live is None or bare in config.raw_targets else None
     configured = table is not None

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from pca_conformance.checks import CHECKS
 from pca_conformance.core import conditions
 from pca_conformance.core.errors import CannotRun, require_known, suggestion
-from pca_conformance.features import OPTIONS, OUTPUTS, Conventions
+from pca_conformance.features import OPTIONS, OUTPUTS, Conventions, worker_tables
 from pca_conformance.targets.deviations import Deviation, Reason
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
     python: str = ""
     params: dict[str, Any] = {}
     names: dict[str, str] = {}
-    arguments: list[Literal["X", "k", "_"]] = []
+    arguments: list[Literal["X", "k", "_", "w"]] = []
     returns: list[str] = []
     convert: str = ""
     packages: list[str] = []
@@ -62,7 +62,7 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
         return [each for entry in self.known for each in entry.by_check()]
 
     def __post_init__(self) -> None:
-        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *OPTIONS, "X"])
+        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *worker_tables()["options"], "X"])
         require_known("output", self.returns, [*ATTRIBUTES, "_"])
         require_known("output or feature", self.expects + self.without, [*OUTPUTS, *FEATURES])
 

@@ -16,8 +16,15 @@ _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install o
 _HERE = os.path.dirname(os.path.abspath(__file__))
 # As many as MATLAB's pca returns.
 _MOST_OUTPUTS = 6
-_ROLES = ["X", "k", "_"]
+_ROLES = ["X", "k", "_", "w"]
+_WEIGHTS = ("sample_weight", "feature_weight")
 _DTYPES = (np.float64, np.float32, np.complex128)
+_EASY = {
+    "X": np.random.RandomState(0).standard_normal((12, 4)),
+    "n_components": None,
+    "route": "fit",
+    "probing": "survey",
+}
 
 
 class OctaveDriver:
@@ -84,7 +91,12 @@ class OctaveDriver:
         self.output_of.update({name: output for output, name in names.items()})
         # No integers: MATLAB's own numerical functions refuse them.
         self.features = ["float32", "files", "batches"] + ["count"] * ("k" in self.arguments)
+        self.weight_names = tuple(names.get(name, "") for name in _WEIGHTS)
+        self.features += [name for name in _WEIGHTS if names.get(name)]
+        self.features += ["sample_weight"] * ("w" in self.arguments)
         self._try_signatures()
+        if self._keeps_its_first_output():
+            self.features.append("fewer_outputs")
 
     def _call(self, name: str, *arguments: Any, nout: int = 1) -> Any:
         return self.octave.feval(name, *arguments, nout=nout, stream_handler=lambda line: None)
@@ -125,11 +137,19 @@ class OctaveDriver:
         declared = self.count if not self.has_varargout else _MOST_OUTPUTS
         counts = range(declared, 0, -1) if self.has_varargout else [self.count]
         signatures = list(product([False, True] if may_need_count else [self.needs_count], counts))
-        X = np.random.RandomState(0).standard_normal((12, 4))
-        easy = {"X": X, "options": {"n_components": None}, "probing": "survey"}
         for self.needs_count, self.count in signatures:
-            if len(signatures) == 1 or "error" not in self._run([easy])[0]:
+            if len(signatures) == 1 or "error" not in self._run([_EASY])[0]:
                 return
+
+    def _keeps_its_first_output(self) -> bool:
+        """Like svd, a function may mean something else by a lone output."""
+        if self.count < 2:
+            return False
+        replies = self._run([_EASY, dict(_EASY, route="fewer_outputs", scenario="1 output")])
+        among_all, alone = (reply.get("outputs", {}).get("1") for reply in replies)
+        if among_all is None or alone is None:
+            return among_all is not None
+        return among_all.shape == alone.shape and np.allclose(abs(among_all), abs(alone))
 
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
         self.read_as(requests[0]["reading"])
@@ -144,12 +164,15 @@ class OctaveDriver:
         words = {
             "X": ["{data}"],
             "_": ["[]"],
+            "w": [str(request["sample_weight"] or [1] * len(request["X"])) + "'"],
             "k": [*map(repr, self.keyword), str(count)] if count else [],
         }
         arguments = [word for role in self.arguments for word in words[role]] + list(
             map(repr, self.params)
         )
-        results = ["out{}".format(place + 1) for place in range(self.count)]
+        for name, keyword in zip(_WEIGHTS, self.weight_names):
+            arguments += [repr(keyword), str(request[name])] if keyword and request[name] else []
+        results = ["out{}".format(place + 1) for place in range(self._outputs(request))]
         function = os.path.basename(self.source)[: -len(".m")]
         lines = {str(place): result for place, result in enumerate(results, 1)}
         lines.update(
@@ -168,12 +191,19 @@ class OctaveDriver:
         transposes = self.reading["samples"] == "columns"
         matrices = [request["X"].T if transposes else request["X"] for request in requests]
         plan = [
-            [*X.shape, X.dtype == np.float32, self._count(request)]
+            [*X.shape, X.dtype == np.float32, self._count(request), self._outputs(request)]
+            + [len(request.get(name) or ()) for name in _WEIGHTS]
             for X, request in zip(matrices, requests)
         ]
         roles = np.array([_ROLES.index(role) + 1 for role in self.arguments], np.float64)
-        data = np.concatenate([X.ravel("F") for X in matrices]).astype(np.float64)
-        packed = (data, np.array(plan, np.float64), self.count, roles, self.keyword, self.params)
+        parts = [
+            part
+            for X, request in zip(matrices, requests)
+            for part in (X.ravel("F"), *(request.get(name) or () for name in _WEIGHTS))
+        ]
+        data = np.concatenate(parts).astype(np.float64)
+        keywords = (self.keyword, *((name,) if name else () for name in self.weight_names))
+        packed = (data, np.array(plan, np.float64), roles, *keywords, self.params)
         try:
             numbers, sizes, labels = self._call(
                 "pca_conformance_batch", self.folder, self.name, *packed, nout=3
@@ -199,9 +229,13 @@ class OctaveDriver:
                 replies[problem - 1]["outputs"][output] = values.astype(_DTYPES[kind])
         return replies
 
+    def _outputs(self, request: Request) -> int:
+        is_fewer = request["route"] == "fewer_outputs"
+        return min(int(request["scenario"].split()[0]), self.count) if is_fewer else self.count
+
     def _count(self, request: Request) -> int:
         n, p = request["X"].shape
-        return int(request["options"]["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+        return int(request["n_components"] or (min(n - 1, p) if self.needs_count else 0))
 
 
 def _callings(inputs: int, has_varargin: bool) -> List[List[str]]:

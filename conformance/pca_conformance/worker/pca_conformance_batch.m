@@ -1,8 +1,8 @@
-function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, count, roles, keyword, params)
-  % Call the function NAME in FOLDER on each matrix packed in DATA, asking for COUNT outputs.
-  % A row of PLAN is [rows, columns, is single, k]. Everything travels in three flat values,
-  % because oct2py converts each cell of a cell array slowly.
-  % ROLES lists the arguments: 1 the data, 2 the count, 3 an empty matrix.
+function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, roles, keyword, row_keyword, column_keyword, params)
+  % Call the function NAME in FOLDER on each matrix packed in DATA, where its weights follow it.
+  % A row of PLAN is [rows, columns, is single, k, outputs, row weights, column weights].
+  % Everything travels in flat values, because oct2py converts each cell of a cell array slowly.
+  % ROLES lists the arguments: 1 the data, 2 the count, 3 an empty matrix, 4 the row weights.
   % A row of SIZES is [problem, rows, columns, kind]; kind 0 double, 1 single, 2 complex, 3 error.
   crash_dumps_octave_core (false);
   sighup_dumps_octave_core (false);
@@ -11,9 +11,22 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
   warning ("off", "all");
   problems = rows (plan);
   calls = numbers = sizes = labels = cell (problems, 1);
-  ends = cumsum (plan(:, 1) .* plan(:, 2));
+  used = 0;
   for i = 1:problems
-    X = reshape (data(ends(i) - plan(i, 1) * plan(i, 2) + 1:ends(i)), plan(i, 1:2));
+    ends = used + cumsum ([plan(i, 1) * plan(i, 2), plan(i, 6:7)]);
+    X = reshape (data(used + 1:ends(1)), plan(i, 1:2));
+    w = data(ends(1) + 1:ends(2))(:);
+    named = {};
+    if (plan(i, 6) && ! isempty (row_keyword))
+      named = [row_keyword, {w}];
+    end
+    if (plan(i, 7))
+      named = [named, column_keyword, {data(ends(2) + 1:ends(3))(:)'}];
+    end
+    if (! plan(i, 6))
+      w = ones (plan(i, 1), 1);
+    end
+    used = ends(3);
     if (plan(i, 3))
       X = single (X);
     end
@@ -21,18 +34,18 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
     if (plan(i, 4))
       k = [keyword, {plan(i, 4)}];
     end
-    given = {{X}, k, {[]}};
-    calls{i} = [given{roles}, params];
+    given = {{X}, k, {[]}, {w}};
+    calls{i} = [given{roles}, params, named];
   end
-  [results, failures] = call_in (char (folder), name, calls, count);
-  positions = arrayfun (@num2str, (1:count)', "UniformOutput", false);
+  [results, failures] = call_in (char (folder), name, calls, plan(:, 5));
+  positions = arrayfun (@num2str, (1:max (plan(:, 5)))', "UniformOutput", false);
   for i = 1:problems
     try
       if (! isempty (failures{i}))
         rethrow (failures{i});
       end
       values = results{i};
-      names = positions;
+      names = positions(1:plan(i, 5));
       if (isstruct (values{1}))
         names = fieldnames (values{1});
         values = struct2cell (values{1});
@@ -60,12 +73,12 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
   labels = [0, double(sprintf ("%s\n", labels{2:end}))];
 end
 
-function [results, failures] = call_in (folder, name, calls, count)
+function [results, failures] = call_in (folder, name, calls, counts)
   % Files in FOLDER can replace any function, hence builtin.
   % No function file may be called before: Octave would keep it in place of the folder's own.
   home = pwd ();
   results = failures = cell (size (calls));
-  blank = cell (count, 1);
+  blank = cell (builtin ("max", counts), 1);
   problems = numel (calls);
   unwind_protect
     builtin ("cd", folder);
@@ -73,7 +86,7 @@ function [results, failures] = call_in (folder, name, calls, count)
     target = builtin ("str2func", name);
     for i = 1:problems
       try
-        values = blank;
+        values = blank(1:counts(i));
         [values{:}] = target (calls{i}{:});
         results{i} = values;
       catch failure

@@ -57,6 +57,7 @@ class PythonDriver:
 
     def _reply(self, request: Request) -> Dict[str, Any]:
         self.read_as(request["reading"])
+        request = dict(request, options={name: request[name] for name in self.tables["options"]})
         recording = self._record(request)
         errors = {
             name: describe(error, self.subject.package) for name, error in recording.errors.items()
@@ -116,10 +117,13 @@ class PythonDriver:
         def attempt(route: Any = None, **changes: Any) -> Attempt:
             return lambda: list(self._record(dict(request, **changes), route).errors.values())
 
-        if feature in ("fraction", "mle"):
-            others = [None, 3, "no such choice"] + [0.9] * (feature == "mle")
+        owners = [name for name in subject.options if feature in subject.options[name]["features"]]
+        if owners:
+            others: List[Any] = ["no such choice"]
+            if owners == ["n_components"]:
+                others += [None, 3] + [0.9] * (feature == "mle")
             controls = [
-                attempt(options=dict(request["options"], n_components=other)) for other in others
+                attempt(options=dict(request["options"], **{owners[0]: other})) for other in others
             ]
         else:
             controls = [

@@ -18,12 +18,17 @@ def options_of(request: Request) -> Dict[str, Any]:
     """An option that is None is left to the target, but None is how to ask for all components."""
     options = request["options"]
     return {
-        key: options[key] for key in options if options[key] is not None or key == "n_components"
+        key: np.array(value) if isinstance(value, list) else value
+        for key, value in options.items()
+        if value is not None or key == "n_components"
     }
 
 
 def fit(recording: Recording, request: Request) -> Any:
-    return recording.subject.fit(recording.lend("fit", request["X"]), options_of(request))
+    options = options_of(request)
+    arrays = [value for value in options.values() if isinstance(value, np.ndarray)]
+    recording.inputs += [("fit", array, array.copy()) for array in arrays]
+    return recording.subject.fit(recording.lend("fit", request["X"]), options)
 
 
 def partial_fit(recording: Recording, request: Request, first_dtype: Any = None) -> Any:
@@ -213,6 +218,7 @@ def _use(recording: Recording, model: Any, X: Any) -> None:
 ROUTES: Dict[str, Callable[[Recording, Request], Any]] = {
     "fit": fit,
     "random_state": fit,
+    "fewer_outputs": fit,
     "partial_fit": partial_fit,
     "integer_batch": integer_batch,
     "sparse": sparse,

@@ -50,7 +50,6 @@ def serve(spec: Dict[str, Any]) -> None:
     batch: List[Dict[str, Any]] = []
     for line in requests:
         request = json.loads(line.decode())
-        request["options"] = {name: request[name] for name in spec["tables"]["options"]}
         batch.append(dict(request, X=decode(request["X"]), held_out=decode(request["held_out"])))
         if request["more"] and "batches" in driver.features:
             continue

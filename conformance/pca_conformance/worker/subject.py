@@ -29,7 +29,10 @@ class Subject:
         self.instance = None
         if not inspect.isclass(target) and hasattr(target, "get_params"):
             self.instance, settings = target, target.get_params(deep=False)
-            params = dict({k: v for k, v in settings.items() if k not in options}, **params)
+            params = dict(
+                {k: v for k, v in settings.items() if k not in options or options[k]["beside"]},
+                **params,
+            )
             target = type(target)
         if not callable(target):
             raise TypeError("it is a {}, not a class or function".format(type(target).__name__))
@@ -50,6 +53,8 @@ class Subject:
         self.keywords = {
             option: self._keyword(option) for option in options if self._keyword(option)
         }
+        self.of_fit = {self.keywords[name] for name in self.keywords if options[name]["of_fit"]}
+        """The keywords that go only to a method that fits."""
         self.forwarded = set()
         """The options that may get through a constructor's **kwargs."""
         if self.is_estimator and signatures.takes_any_keyword(target):
@@ -71,9 +76,14 @@ class Subject:
         return next((name for name in names if name and callable(member(holder, name))), "")
 
     def _keyword(self, option: str) -> str:
-        usual = [name for name in self.options[option]["keywords"] if name in self.accepted]
+        declared, places = self.options[option], dict(self.accepted)
+        if declared["beside"] and not self._keyword(declared["beside"]):
+            return ""
+        if declared["of_fit"]:
+            places.update(signatures.method_parameters(self.origin, self.fit_name(self.origin)))
+        usual = [name for name in declared["keywords"] if name in places]
         keyword = self.names.get(option, next(iter(usual), ""))
-        return keyword if keyword not in self.params else ""
+        return keyword if keyword not in self.params or declared["beside"] else ""
 
     def features(self) -> List[str]:
         """What can be asked of the target; the gate then tries each on an easy matrix."""
@@ -100,6 +110,9 @@ class Subject:
         """To ask for all components, a count whose default stands for all is left out."""
         if options.get("n_components") is None and self.keeps_all_by_default:
             options = {key: options[key] for key in options if key != "n_components"}
+        for key in options:
+            if self.options[key]["beside"] and key not in self.keywords:
+                raise NotImplementedError("no argument " + key)
         named = {self.keywords[key]: options[key] for key in options if key in self.keywords}
         named.update({key: options[key] for key in self.forwarded if options.get(key)})
         return named
@@ -112,9 +125,13 @@ class Subject:
         given = self.arguments(options)
         return dict(self.params, **{key: given[key] for key in given if not self._is_later(key)})
 
-    def later_keywords(self, method: Any) -> Dict[str, Any]:
-        accepted = signatures.parameters(method)
-        return {key: value for key, value in self.given.items() if key in accepted}
+    def later_keywords(self, accepted: signatures.Parameters, fits: bool) -> Dict[str, Any]:
+        """For a method with these parameters. One that fits gets the weights in any case."""
+        return {
+            key: value
+            for key, value in self.given.items()
+            if ((fits and self._is_later(key)) if key in self.of_fit else key in accepted)
+        }
 
     def create(self, options: Dict[str, Any], X: Any = NO_DATA) -> Any:
         self.given = self.arguments(options)
@@ -138,7 +155,7 @@ class Subject:
         if not name:
             raise NotImplementedError("no method fit")
         method = member(model, name)
-        keywords = self.later_keywords(method)
+        keywords = self.later_keywords(signatures.parameters(method), fits=True)
         wants_data = self.is_estimator or set(
             signatures.required(signatures.parameters(method))
         ) - set(keywords)
@@ -165,13 +182,21 @@ class Subject:
     def method(self, model: Any, name: str) -> Optional[Callable[..., Any]]:
         """By its usual name. It takes the data, if any, and adds what else it needs."""
         own = self.names.get(name, name)
-        return self.bound(member(model, own) if own else None)
+        return self.bound(member(model, own) if own else None, fits=name == "fit_transform")
 
-    def bound(self, method: Any) -> Optional[Callable[..., Any]]:
+    def bound(self, method: Any, fits: bool = False) -> Optional[Callable[..., Any]]:
         if not callable(method):
             return None
-        keywords = self.later_keywords(method)
-        return lambda data=NO_DATA: signatures.call(method, data, self.names.get("X"), keywords)
+        accepted = signatures.parameters(method)
+        keywords = self.later_keywords(accepted, fits)
+
+        def call(data: Any = NO_DATA) -> Any:
+            unknown = sorted(set(keywords) - set(accepted))
+            if unknown and not signatures.takes_any_keyword(method):
+                raise NotImplementedError("no argument " + unknown[0])
+            return signatures.call(method, data, self.names.get("X"), keywords)
+
+        return call
 
     def call(self, model: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
         method = member(model, self.names.get(name, name)) if keywords else self.method(model, name)

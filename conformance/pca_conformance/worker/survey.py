@@ -18,7 +18,8 @@ _COUNT = re.compile(
     r"^[kdmqrnl]$|comp|dim|^n_?pc|num|top|rank|keep|kept|feat|reduc|^n_|var|perc|thresh", re.I
 )
 _NO_COUNT = re.compile(
-    r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten", re.I
+    r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten|weight|kernel|gamma|degree|coef",
+    re.I,
 )
 _DATA = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
 _FITS = (

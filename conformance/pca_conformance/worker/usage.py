@@ -18,6 +18,11 @@ class _Code(str):
         return str(self)
 
 
+def _source(value: Any) -> str:
+    is_array = hasattr(value, "tolist")
+    return "np.array({})".format(value.tolist()) if is_array else repr(value)
+
+
 def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> Dict[str, str]:
     """Statements under "create" and "fit", and an expression under each output and method.
 
@@ -27,18 +32,18 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
 
     def code(callee: str, accepted: signatures.Parameters, data: Any, keywords: Any) -> str:
         by_place, by_name = signatures.arranged(accepted, data, names.get("X"), keywords)
-        words = [repr(each) for each in by_place] + [
-            "{}={!r}".format(*kv) for kv in by_name.items()
-        ]
+        words = [repr(each) for each in by_place]
+        words += ["{}={}".format(key, _source(value)) for key, value in by_name.items()]
         return "{}({})".format(callee, ", ".join(words))
 
     def method(own: str, data: Any) -> str:
         accepted = signatures.method_parameters(
             subject.origin if model is None else type(model), own
         )
-        keywords = {
-            key: value for key, value in subject.arguments(options).items() if key in accepted
-        }
+        subject.given = subject.arguments(options)
+        keywords = subject.later_keywords(
+            accepted, own in (fit, names.get("fit_transform", "fit_transform"))
+        )
         if data is None:
             data = _Code(DATA) if set(signatures.required(accepted)) - set(keywords) else NO_DATA
         return code("model." + own, accepted, data, keywords)

@@ -13,6 +13,7 @@ from pca_conformance.core.declarations import (
 )
 from pca_conformance.core.difference import Pair, Step, explains
 from pca_conformance.core.outputs import scaled_as
+from pca_conformance.core.truth import Truth
 
 DIVISORS = {"n-1": "(n - 1)", "n": "n", "1": "1"}
 _SCALED = (
@@ -25,9 +26,9 @@ _SCALED = (
 )
 
 
-def variance_factor(conventions: Conventions, n: int) -> float:
+def variance_factor(conventions: Conventions, truth: Truth) -> float:
     """(n - 1) / divisor: what a reported variance is of the canonical one."""
-    return (n - 1) / {"n-1": n - 1, "n": n, "1": 1}[conventions.divisor]
+    return (truth.n - 1) / truth.analysed.divisor(conventions.divisor)
 
 
 def factor_code(old: str, new: str) -> str:
@@ -38,7 +39,8 @@ def factor_code(old: str, new: str) -> str:
 
 
 def _undo(answer: Answer, value: str, context: Context) -> None:
-    factor = variance_factor(context.conventions, context.truth.n)
+    if (factor := variance_factor(context.conventions, context.truth)) == 1:
+        return
     for name in answer.keys() & scaled_as("variance"):
         answer[name] = answer[name] / factor
     for name in answer.keys() & scaled_as("precision"):
@@ -54,6 +56,8 @@ declare(
         "For variances, whitening and the model alike.",
         _undo,
         step=50,
+        shown_by=("kernel", "linear"),  # No divisor is the usual one for a kernel.
+        always_undone=True,  # Weights give n - 1 another meaning.
         inferred_with=((),),
         advice={
             "n": Advice(

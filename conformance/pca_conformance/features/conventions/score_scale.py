@@ -11,7 +11,7 @@ def _undo(answer: Answer, value: str, context: Context) -> None:
     """Both are whitened scores; a column of unit norm is whitened with divisor 1."""
     if value == "unit-norm":
         n = context.truth.n
-        factor = math.sqrt((n - 1) / variance_factor(context.conventions, n))
+        factor = math.sqrt((n - 1) / variance_factor(context.conventions, context.truth))
         answer.update({name: answer[name] * factor for name in answer.keys() & scaled_as("score")})
 
 

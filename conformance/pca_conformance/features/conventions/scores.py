@@ -18,7 +18,11 @@ def _undo(answer: Answer, value: str, context: Context) -> None:
             own = answer.get("variances", truth.variances[: len(shift)])
             shift = shift / np.sqrt(own) if own.shape == shift.shape else shift
     elif "scores" in answer and answer["scores"].ndim == 2:
-        shift = answer["scores"].mean(axis=0)
+        shift = np.average(
+            answer["scores"],
+            0,
+            truth.analysed.weights if len(answer["scores"]) == truth.n else None,
+        )
     else:
         return
     for name in answer.keys() & scaled_as("score"):

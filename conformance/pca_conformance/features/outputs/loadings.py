@@ -25,7 +25,9 @@ _WORDS = {
 def _variances(lengths: Array, scale: str, context: Context) -> Array:
     """Those, with divisor n - 1, that loadings of these lengths stand for."""
     n = context.truth.n
-    divisor = n - 1 if scale == "singular-value" else variance_factor(context.conventions, n)
+    divisor = (
+        n - 1 if scale == "singular-value" else variance_factor(context.conventions, context.truth)
+    )
     variances: Array = lengths ** (-2 if scale == "inverse-deviation" else 2) / divisor
     return variances
 

@@ -1,6 +1,7 @@
 """PCA of the correlation matrix: the plain PCA of X / sd."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,17 +15,21 @@ _DDOF = {"no": None, "n-1": 1, "n": 0}
 
 def standardised(data: Analysed, ddof: int) -> Analysed:
     """Each column over its standard deviation. A constant column has none, and is left."""
-    deviations = (data.X - data.X[0]).std(axis=0, ddof=ddof)
-    units = np.where(deviations > 0, deviations, 1.0)
-    return Analysed(data.X / units, lambda rows: rows / units, undefined=not deviations.all())
+    # Taking a row off first leaves a constant column exactly zero.
+    Y = replace(data, X=data.X - data.X[0] * data.is_centred).centre()[1]
+    squares = np.average(Y**2, axis=0, weights=data.weights) * len(Y)
+    deviations = np.sqrt(squares / data.divisor("n-1" if ddof else "n"))
+    scaled = data.scaled(1 / np.where(deviations > 0, deviations, 1.0))
+    return replace(scaled, undefined=data.undefined or not deviations.all())
 
 
 declare(
     Variant(
         "standardised",
         lambda problem, conventions: _DDOF[conventions.standardize],
-        standardised,
+        lambda data, ddof, problem: standardised(data, ddof),
         breaks=frozenset({"relation.rotation", "relation.divisor"}),
+        step=40,
     )
 )
 declare(
