@@ -14,11 +14,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from pca_conformance import check, compare
+from pca_conformance import Report, check, compare
 from pca_conformance.cli import main
 from pca_conformance.core.report import UNBOUNDED, KnownResult, Point
 from pca_conformance.render import phrases
-from pca_conformance.render.html import render
+from pca_conformance.render.html import render, render_comparison
 from zoo import FAULTY
 from zoo.base import PCA
 from zoo.witnesses import gaussian
@@ -30,7 +30,9 @@ SVG = "{http://www.w3.org/2000/svg}"
 class Page(HTMLParser):
     def __init__(self, result):
         super().__init__()
-        self.source, self.tags, self.text = render(result), [], ""
+        is_report = isinstance(result, Report)
+        self.source = render([result], {}) if is_report else render_comparison(result)
+        self.tags, self.text = [], ""
         self.feed(self.source)
         self.links = [at[key] for _, at in self.tags for key in ("src", "href") if key in at]
         self.plots = {

@@ -63,13 +63,18 @@ def unwhitened_projection(trial: Trial) -> Measure | None:
 def covariance(trial: Trial) -> Measure | None:
     """The scores are uncorrelated and have the true variances.
 
-    max |T'T / (n - 1) - diag(l)| <= dc, with the scores T
+    max |T'T / (n - 1) - diag(l)| <= dc, with the scores T. Under a kernel, where a column is
+    K u_i / s_i, entry ij has dc s_i / s_j for the larger s_i.
     """
     if trial.problem.whiten:
         return None
     T = trial.truth.weighted(trial.unwhitened("scores"))
     got = T.T @ T / (trial.truth.n - 1)
-    bound, size = trial.bounds.covariance, trial.truth.largest
+    bound: float | Array = trial.bounds.covariance
+    if trial.truth.analysed.product_size:
+        ratios = np.sqrt(trial.variances[: trial.judged, None] / trial.variances[: trial.judged])
+        bound = bound * np.maximum(ratios, ratios.T)
+    size = trial.truth.largest
     return entries(
         "covariance of scores", got, np.diag(trial.variances[: trial.judged]), bound, size
     )

@@ -77,4 +77,6 @@ def loosened(condition: str) -> str:
         else clause
         for clause in parse(condition)
     ]
-    return " and ".join(map(str, clauses)) or ALWAYS
+    # Integers and booleans are worked on as float64 too.
+    double, not_single = Clause("dtype", "==", "float64"), Clause("dtype", "!=", "float32")
+    return " and ".join(str(not_single if each == double else each) for each in clauses) or ALWAYS

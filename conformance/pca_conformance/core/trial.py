@@ -128,7 +128,8 @@ class Trial:
     def judged(self) -> int:
         """How many columns of scores are defined: dividing by a null variance is left open."""
         divides = self.problem.whiten or self.truth.analysed.product_size
-        return self.nonnull if divides else self.k
+        # A null component that is scaled by its deviation has lost its direction.
+        return self.nonnull if divides or self.conventions.loadings != "unit" else self.k
 
     @cached_property
     def singular(self) -> bool:

@@ -80,7 +80,8 @@ def general_eig(trial: Trial, check: str) -> bool:
         return False  # Such few components of wide data come from the Gram matrix.
     # Two eigenvectors can lean together by eps l_1 / |l_i - l_j|, and no further.
     leaning = np.abs(V @ V.T) * np.abs(trial.variances[:, None] - trial.variances)
-    return _eigenvalues_of(V, trial) is not None and leaning.max() <= THRESHOLD * trial.bounds.dc
+    allowed = THRESHOLD * trial.truth.largest * trial.bounds.dv
+    return _eigenvalues_of(V, trial) is not None and leaning.max() <= allowed
 
 
 def rows_for_columns(trial: Trial, check: str) -> bool:
@@ -137,7 +138,10 @@ def not_a_number(trial: Trial, check: str) -> bool:
 
 def integer_scores(trial: Trial, check: str) -> bool:
     scores = trial.observation.outputs.get("scores", trial.observation.outputs.get("held_scores"))
-    return scores is not None and trial.problem.X.dtype.kind != "f" and scores.dtype.kind in "iu"
+    if scores is None or trial.problem.X.dtype.kind == "f":
+        return False
+    # They may have been cast to floats afterwards; wrong whole numbers give that away.
+    return scores.dtype.kind in "iu" or (scores.size > 2 and not (scores.real % 1).any() and scores.any())
 
 
 def is_integer(trial: Trial, check: str) -> bool:
@@ -203,8 +207,7 @@ def one_too_few(trial: Trial, check: str) -> bool:
 def swapped_results(trial: Trial, check: str) -> bool:
     """Every entry of the components is an eigenvalue."""
     V, true = trial.answer.get("components"), trial.truth.variances
-    if V is None or V.size < 2:
+    if V is None or V.size < 2 or _passes("components.orthonormal", trial):
         return False
-    return bool(
-        np.abs(V.ravel()[:50, None] - true).min(axis=1).max() <= THRESHOLD * trial.bounds.dl
-    )
+    distances = np.abs(V.ravel()[:50, None] - true).min(axis=1)
+    return bool(distances.max() <= _NEAR**2 * np.abs(V).max())

@@ -17,6 +17,8 @@ EASY_COUNT = EASY.changed(n_components=_EASY_K)
 CONTAINERS = ("sparse", "dataframe")
 # Only NotImplementedError turns these down.
 _METHODS = ("partial_fit", "set_params", "pickle")
+# The counts that come back when the value is rounded or ignored. For 'mle', 1 is the right one.
+_UNHEEDED = {"fraction": (0, 1, _X.shape[1]), "mle": (0, _X.shape[1])}
 _ABSENT = "NotImplementedError"
 
 
@@ -126,10 +128,10 @@ def _doubt(feature: str, seen: Observation, plain: Observation) -> str | None:
     if seen.error:
         return seen.error
     if feature in OPTIONS["n_components"].probes:
-        k, p = component_count(seen.outputs), EASY.X.shape[1]
+        k = component_count(seen.outputs)
         # Any side will do, since the orientation is not known yet.
         sides = {side for each in seen.outputs.values() for side in each.shape}
-        ignored = _EASY_K not in sides if feature == "count" else k in (0, 1, p)
+        ignored = _EASY_K not in sides if feature == "count" else k in _UNHEEDED[feature]
         message = f"n_components is not taken in that form: {k} components came back"
         return message if ignored and k is not None else None
     if errors := [text for name, text in seen.errors.items() if name not in plain.errors]:

@@ -59,7 +59,7 @@ declare(
         str | None,
         None,
         {"feature_weight": "uneven"},
-        aliases=("feature_weights", "column_weights", "variable_weights", "col_w"),
+        aliases=("feature_weights", "column_weight", "column_weights", "variable_weights", "col_w"),
         values=tuple(_PATTERNS),
         expand=lambda value, problem: {"feature_weight": _weights_of(problem).tolist()},
         fields={"feature_weight": list[float] | None},

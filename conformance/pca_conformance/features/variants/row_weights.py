@@ -39,6 +39,7 @@ _DIVISORS = {
     "reliability": "sum(w) - sum(w^2) / sum(w)",
     "normalised": "sum(w) (n - 1) / n",
     "raw": "n - 1",
+    "shares": "(n - 1) / n",
 }
 # A smaller divisor has lost its digits, or its sign, in sum(w) - 1.
 _LEAST_DIVISOR_SHARE = 0.1
@@ -73,6 +74,7 @@ def _weighted(data: Analysed, setting: tuple[object, str, bool], problem: Proble
         "reliability": (total - float(w @ w) / total, total, 1),
         "normalised": (total * (n - 1) / n, total, total / n),
         "raw": (n - 1, n, 1),
+        "shares": ((n - 1) / n, 1, 1 / n),
     }[kind]
     is_lost = kind == "frequency" and less_1 < _LEAST_DIVISOR_SHARE * total
     divisors = {"n-1": whole if is_lost else less_1, "n": whole, "1": one}
@@ -125,7 +127,7 @@ declare(
         tuple(_DIVISORS),
         "What the divisor n - 1 becomes under row weights w: "
         + "; ".join(f"`{divisor}`" for divisor in _DIVISORS.values())
-        + ". Divisor n becomes `sum(w)`, but stays n under `raw`.",
+        + ". Divisor n becomes `sum(w)`, but n under `raw` and 1 under `shares`.",
         shown_by=("sample_weight", "uneven"),
         advice={
             kind: Advice(

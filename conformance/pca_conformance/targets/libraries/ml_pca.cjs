@@ -7,12 +7,13 @@ const load = require("node:module").createRequire(`${process.cwd()}/`);
 
 function greeting() {
   const versions = { "ml-pca": load("ml-pca/package.json").version, node: process.versions.node };
-  return { features: [], versions };
+  return { features: ["pickle"], versions };
 }
 
-function answer(X, heldOut, params) {
+function answer(X, heldOut, route, params) {
   const { PCA } = load("ml-pca");
-  const pca = new PCA(X, params);
+  const fitted = new PCA(X, params);
+  const pca = route === "pickle" ? PCA.load(JSON.parse(JSON.stringify(fitted))) : fitted;
   const scores = pca.predict(X);
   return {
     mean: pca.toJSON().means,
@@ -22,6 +23,7 @@ function answer(X, heldOut, params) {
     scores: scores.to2DArray(),
     reconstruction: pca.invert(scores).to2DArray(),
     held_scores: pca.predict(heldOut).to2DArray(),
+    ...(route === "pickle" && { earlier_scores: fitted.predict(heldOut).to2DArray() }),
   };
 }
 
@@ -41,7 +43,8 @@ function encode(array) {
 }
 
 function reply(request, params) {
-  const outputs = Object.entries(answer(decode(request.X), decode(request.held_out), params));
+  const { X, held_out: heldOut, route } = request;
+  const outputs = Object.entries(answer(decode(X), decode(heldOut), route, params));
   return { outputs: Object.fromEntries(outputs.map(([name, array]) => [name, encode(array)])) };
 }
 
