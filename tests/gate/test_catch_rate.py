@@ -199,6 +199,11 @@ def judged(name, cls, profile, may_stop=False, only=None):
         random.Random(name).shuffle(problems)
 
     class BuiltPlan(list):
+        patience = 0
+
+        def optional(self, features, share):
+            return ()
+
         def problems(self, share):
             return takewhile(lambda _: not (may_stop and is_settled(tally)), self)
 

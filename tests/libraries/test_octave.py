@@ -200,7 +200,9 @@ def test_the_named_file_runs_with_its_own_helpers(name, monkeypatch, tmp_path):
         "  result.latent = [shared(), center(X), num2str(1), hidden(), own(), mean([12 14])];\n"
         "end\nfunction value = own()\n  value = 11;\nend\n"
     )
-    outputs = outputs_of(f"new/{name}", load_case("article.worked").X, names={"variances": "latent"})
+    outputs = outputs_of(
+        f"new/{name}", load_case("article.worked").X, names={"variances": "latent"}
+    )
     assert outputs["variances"].ravel().tolist() == [2, 3, 5, 7, 11, 13]
 
 

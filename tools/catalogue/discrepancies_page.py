@@ -16,8 +16,8 @@ Where a released library differs from the mathematics or from the usual conventi
 
 "Documented" means that the library's own documentation says so. Each reproducer runs without this
 package and ends in an assertion that holds while the discrepancy exists; the tests run them all.
-The entries live in [the libraries' TOML files](../conformance/pca_conformance/targets/libraries), and are
-also the known deviations of the built-in names in the [catalogue](catalogue.md)."""
+The entries live in [the libraries' TOML files](../conformance/pca_conformance/targets/libraries),
+and are also the known deviations of the built-in names in the [catalogue](catalogue.md)."""
 
 
 def discrepancies_page() -> str:

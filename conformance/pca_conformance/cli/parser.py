@@ -48,6 +48,9 @@ def parser() -> argparse.ArgumentParser:
     add("--columns", help="the columns of the data to use: names, numbers, ranges like 2-5")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the data has a header")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--transpose", action="store_true", help="the data has one sample a column")
+    add("--drop-missing", action="store_true", help="leave out the samples that have a gap")
+
     add = writing.add_argument
     add("--json", type=Path, metavar="FILE", help="write the report as JSON")
     add("--html", type=Path, metavar="FILE", help="write a self-contained page with plots")
@@ -74,10 +77,11 @@ def parser() -> argparse.ArgumentParser:
         "targets",
         nargs="+",
         metavar="TARGET",
-        help=f"{_TARGET}; TARGET@PYTHON; a .mat or .npz of results",
+        help=f"{_TARGET}; TARGET@PYTHON; a file of saved results, or several joined by +",
     )
     add("--data", metavar="FILE", help="your matrix, in place of the worked example")
     add("--components", type=int, metavar="K", help="how many to keep (all)")
+    add("--weights", metavar="COLUMN", help="the column of the data that weights the rows")
     add("--whiten", action="store_true", help="whiten the scores")
     add(
         "--fail-on",

@@ -1,10 +1,10 @@
 from argparse import Namespace
 from typing import Any
 
-from pca_conformance.cli.judgements import judgement_lines
 from pca_conformance.cli.shared import target_options
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.text import command_line, printable
+from pca_conformance.gate.judgements import judgement_lines
 from pca_conformance.plan import counterexamples
 from pca_conformance.plan.counterexamples import Counterexample
 from pca_conformance.run.runner import Runner

@@ -30,7 +30,14 @@ def target_options(options: Namespace) -> dict[str, Any]:
 def dataset(source: str, options: Namespace) -> Any:
     from pca_conformance.data import read_matrix
 
-    return read_matrix(source, options.columns, options.header, options.decimal)
+    return read_matrix(
+        source,
+        options.columns,
+        options.header,
+        options.decimal,
+        options.transpose,
+        options.drop_missing,
+    )
 
 
 def report_writer(options: Namespace, inputs: list[str], *formats: str) -> Writer:

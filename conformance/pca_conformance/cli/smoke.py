@@ -2,13 +2,13 @@ from argparse import Namespace
 
 import numpy as np
 
-from pca_conformance.cli.judgements import judgement_lines
 from pca_conformance.cli.shared import target_options
 from pca_conformance.core.canonical import changes_between
 from pca_conformance.core.errors import suggestion
 from pca_conformance.core.text import printable
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import OUTPUTS
+from pca_conformance.gate.judgements import judgement_lines
 from pca_conformance.run.probe import EASY, EASY_COUNT
 from pca_conformance.run.runner import Runner
 from pca_conformance.targets.config import load_config

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from pca_cases.stored import load_case
@@ -16,9 +18,11 @@ from pca_conformance.comparing.saved import is_saved, saved_result
 from pca_conformance.comparing.sides import PLOTTED_ROWS, PLOTTED_VARIANCES, side_of
 from pca_conformance.core.canonical import truth_of
 from pca_conformance.core.difference import DIFFERENCES
-from pca_conformance.core.errors import CannotRun, require_known
-from pca_conformance.core.problem import Array, Problem
-from pca_conformance.core.text import distinct
+from pca_conformance.core.errors import CannotRun, require_known, suggestion
+from pca_conformance.core.problem import Problem
+from pca_conformance.core.text import distinct, printable
+from pca_conformance.data.dataset import Dataset
+from pca_conformance.data.sources import as_dataset
 from pca_conformance.features import Conventions
 from pca_conformance.plan.own import HUGE_CALLS, HUGE_CELLS
 from pca_conformance.run.runner import Runner
@@ -34,13 +38,15 @@ def compare(
     data: Any = None,
     n_components: int | None = None,
     whiten: bool = False,
+    weights: Any = None,
     fail_on: Sequence[str] = (),
     timeout: float | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> Comparison:
-    """Targets are as for `check`, or .mat and .npz files of results that were saved elsewhere.
+    """Targets are as for `check`, or files of results that were saved elsewhere.
 
     `data` is an array or a file name; by default, the worked matrix of the stored cases.
+    `weights` has a number for each row, or names the column of the data that holds them.
     `fail_on` names classes of difference that make the result not ok, as a fault does.
     """
     fail_on = [fail_on] if isinstance(fail_on, str) else list(fail_on)
@@ -60,7 +66,8 @@ def compare(
         runners = [
             stack.enter_context(Runner(each, timeout, False)) if each else None for each in resolved
         ]
-        X, name, summary = _matrix(data)
+        dataset, row_weights = _weighted(_dataset(data), weights)
+        X = dataset.X
         if n_components is not None and not 1 <= n_components <= min(len(X) - 1, X.shape[1]):
             raise CannotRun(
                 f"The number of components must be from 1 to {min(len(X) - 1, X.shape[1])}."
@@ -71,9 +78,9 @@ def compare(
         problem = Problem(
             X,
             first_rows,
-            {"n_components": n_components, "whiten": whiten},
+            {"n_components": n_components, "whiten": whiten, "sample_weight": row_weights},
             calls=calls,
-            origin=name,
+            origin=dataset.name,
             own=True,
         )
         with _one_core_spare():
@@ -86,14 +93,14 @@ def compare(
         results = [
             live_result(name, runner, problem, truth)
             if runner
-            else saved_result(name, Path(given), problem, truth)
+            else saved_result(name, Path(given), problem, truth, dataset.columns, dataset.with_gaps)
             for name, given, runner in zip(names, targets, runners, strict=True)
         ]
     # Each is compared with the first that has an answer.
     base = next((result for result in results if result.given), results[0])
     others = [result for result in results if result is not base]
     return Comparison(
-        data=summary,
+        data=dataset.summary,
         n=truth.n,
         p=truth.p,
         true_variances=truth.variances[: min(truth.most, PLOTTED_VARIANCES)].tolist(),
@@ -104,15 +111,39 @@ def compare(
     )
 
 
-def _matrix(data: Any) -> tuple[Array, str, str]:
-    """X, its name, and what was read."""
-    if data is None:
-        case = load_case("article.worked")
-        return case.X.copy(), case.id, f"{case.id}: 6 rows x 3 columns"
-    from pca_conformance.data.sources import as_dataset
+def _dataset(data: Any) -> Dataset:
+    if data is not None:
+        return as_dataset(data)
+    case = load_case("article.worked")
+    return Dataset(case.X.copy(), case.id, (), f"{case.id}: 6 rows x 3 columns")
 
-    dataset = as_dataset(data)
-    return dataset.X, dataset.name, dataset.summary
+
+def _weighted(dataset: Dataset, weights: Any) -> tuple[Dataset, tuple[float, ...] | None]:
+    """A column of weights is no variable, and leaves the matrix."""
+    if weights is None:
+        return dataset, None
+    if isinstance(weights, str):
+        if weights not in dataset.columns:
+            hint = suggestion(weights, dataset.columns)
+            raise CannotRun(f"The data has no column '{weights}' of weights. {hint}")
+        j, gaps = dataset.columns.index(weights), dataset.with_gaps
+        summary = f"{dataset.summary}; column {printable(repr(weights))} weights the rows"
+        weights = dataset.X[:, j]
+        dataset = replace(
+            dataset,
+            X=np.delete(dataset.X, j, axis=1),
+            columns=dataset.columns[:j] + dataset.columns[j + 1 :],
+            summary=summary,
+            with_gaps=gaps if gaps is None else np.delete(gaps, j, axis=1),
+        )
+    w = np.asarray(weights, np.float64)
+    is_valid = w.shape == dataset.X.shape[:1] and np.isfinite(w).all() and w.min() >= 0
+    if not is_valid or np.count_nonzero(w) < 2 or not dataset.X.size:
+        raise CannotRun(
+            "Weights are one finite number for each row: none negative, and two or more positive. "
+            "The data needs a column beside them."
+        )
+    return dataset, tuple(w.tolist())
 
 
 def _one_core_spare() -> Any:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from pca_conformance.comparing.directions import Directions
-from pca_conformance.comparing.result import Result
+from pca_conformance.comparing.result import TRANSPOSED, Result
 from pca_conformance.comparing.sides import fault_of
 from pca_conformance.core.comparison import Difference
 from pca_conformance.core.difference import CENTRED, DIFFERENCES, Pair, Step, explains
@@ -39,6 +39,26 @@ def differences(first: Result, second: Result) -> list[Difference]:
             found.append(Difference(*names, "fault", True, sentence))
     _directions.cache_clear()
     return found
+
+
+@explains("samples", step=2)
+def _samples(pair: Pair) -> Iterator[Step]:
+    """One result takes the columns of the data for its samples."""
+    ways = [each.problem.scenario == TRANSPOSED for each in (pair.first, pair.second)]
+    if ways[0] != ways[1]:
+        sentence = (
+            f"{pair.names[ways[1]]} is a PCA of the transposed matrix, with the columns as "
+            "samples. If that is how your data lies, pass --transpose"
+        )
+        yield Step(True, sentence)
+
+
+@explains("decimals", step=190)
+def _decimals(pair: Pair) -> Iterator[Step]:
+    """A result was rounded for printing."""
+    for name, each in zip(pair.names, (pair.first, pair.second), strict=True):
+        if each.observation.rounding:
+            yield Step(True, f"{name} is rounded, and is judged at its printed digits")
 
 
 @explains("count", step=50)
@@ -127,7 +147,8 @@ def _approximation(pair: Pair) -> Iterator[Step]:
 
 
 def _remainder(pair: Pair, allowance: str) -> Iterator[Step]:
-    if not pair.same_analysis or not pair.right:
+    is_printed = pair.first.observation.rounding or pair.second.observation.rounding
+    if not pair.same_analysis or not pair.right or is_printed:
         return
     gaps = {}
     if "variances" in pair.shared:

@@ -18,6 +18,9 @@ def live_result(name: str, runner: Runner, problem: Problem, truth: Truth) -> Re
     if problem.n_components and "count" not in offered.features:
         problem = problem.changed(n_components=None)
         notes.append("It takes no number of components.")
+    if problem.options.get("sample_weight") and "sample_weight" not in offered.features:
+        problem = problem.changed(sample_weight=None)
+        notes.append("It takes no weights.")
     runner.infer_conventions(problem.whiten)
     # A loss of precision is a fault unless it is declared. Leaving out null components loses
     # nothing, and is listed as a difference of count.
@@ -51,6 +54,6 @@ def live_result(name: str, runner: Runner, problem: Problem, truth: Truth) -> Re
         for each in settings.deviations
         if each.check in list(result.failed)[:1] and holds(each.when, judgements[0].facts)
     )
-    result.diagnose(runner)
+    result.diagnose(runner, trial.conventions)
     runner.adapter.close()  # Its copy of the data makes room for the next target's.
     return result

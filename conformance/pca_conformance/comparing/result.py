@@ -3,18 +3,27 @@
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from pca_conformance.core.canonical import flat
+from pca_conformance.core.canonical import changed, flat
+from pca_conformance.core.declarations import Conventions
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.facts import facts_of
 from pca_conformance.core.measure import Measure
 from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis.causes import CAUSES
 from pca_conformance.diagnosis.experiments import works_around
 from pca_conformance.diagnosis.grouping import Grouping
 from pca_conformance.diagnosis.tally import Tally
+from pca_conformance.run.inference import best_reading, unexplained
 from pca_conformance.run.judge import Judgement
 from pca_conformance.run.own_data import coverage
 from pca_conformance.run.runner import Runner
+
+TRANSPOSED = "transposed"
+"""The scenario of a problem whose matrix is the transpose of the user's."""
+_NO_CENTRING = next(cause for cause in CAUSES if cause.id == "no-centring")
+# Nearer to zero, centring changes too little to tell.
+_LEAST_OFFSET = 1e-3
 
 
 @dataclass
@@ -67,7 +76,7 @@ class Result:
             if name in given
         }
 
-    def diagnose(self, runner: Runner | None) -> None:
+    def diagnose(self, runner: Runner | None, declared: Conventions) -> None:
         """As the gate does, from this one run. Without a runner no workaround can be tried."""
         if not self.failed:
             return
@@ -76,3 +85,10 @@ class Result:
         tally.add(Judgement(0, problem, self.trial, facts, self.measures, list(self.failed)))
         groups = Grouping(tally, partial(works_around, runner)).groups()
         self.advice = next(each for each in groups if next(iter(self.failed)) in each.checks).advice
+        # It stays a fault, but is compared as the uncentred PCA that it is.
+        if self.trial.truth.distance > _LEAST_OFFSET * self.trial.truth.spread:
+            uncentred = best_reading(self.trial.under(changed(declared, centre="no")))
+            if not unexplained(uncentred):
+                self.trial = uncentred
+                self.advice = f"Likely cause: {_NO_CENTRING.advice}"
+                vars(self).pop("given", None)

@@ -71,7 +71,9 @@ def _tidy(name: str, value: Array) -> Array:
 
 def _only_diagonal(matrix: Array) -> bool:
     count = np.count_nonzero(matrix)
-    return bool(count == np.count_nonzero(np.diag(matrix)) and (count or len(set(matrix.shape)) == 1))
+    return bool(
+        count == np.count_nonzero(np.diag(matrix)) and (count or len(set(matrix.shape)) == 1)
+    )
 
 
 def is_diagonal(value: Array) -> bool:

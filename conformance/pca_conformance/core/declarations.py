@@ -98,7 +98,7 @@ class Convention:
     always_undone: bool = False
     """Whether `undo` has work to do under the first value too."""
     shown_by: tuple[str, Any] | None = None
-    """An option under which scikit-learn's PCA sets no default for it, and a value to infer it with.
+    """An option under which it has no default, and a value of that option to infer it with.
     It is inferred for any target that has the option and does not declare it."""
     enables: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By value, the features that a target claims by declaring it."""

@@ -45,11 +45,11 @@ class Pair:
             (
                 each.truth.variants,
                 each.problem.scenario,
-                each.conventions.missing * ("missing" in each.truth.variants),
+                each.conventions.missing if "missing" in each.truth.variants else "",
             )
             for each in (self.first, self.second)
         )
-        return one == other
+        return one == other and "orthogonal" not in self.values("rotation")
 
     def values(self, convention: str) -> tuple[str, str]:
         one, other = self.first.conventions, self.second.conventions

@@ -115,6 +115,8 @@ class Observation:
     """In a survey, those that the target has when called in that way."""
     usage: dict[str, str] = field(default_factory=dict)
     """When asked for, the target's own calls as source code."""
+    rounding: dict[str, Array] = field(default_factory=dict)
+    """For each output that was printed, half a unit of its last digit."""
     fatal: Literal["hung", "died"] | None = None
 
 

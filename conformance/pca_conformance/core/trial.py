@@ -10,6 +10,7 @@ from pca_conformance.core.declarations import OUTPUTS, Context, Conventions
 from pca_conformance.core.determined import Determined
 from pca_conformance.core.outputs import component_count
 from pca_conformance.core.problem import Array, Observation, Problem
+from pca_conformance.core.rounding import within_rounding
 from pca_conformance.core.truth import Truth
 
 EPS32, EPS64 = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
@@ -33,7 +34,11 @@ class Trial:
         self.conventions, self.expected_outputs = conventions, expected_outputs
         self.bounds = Bounds(truth, self._eps(), conventions.accuracy, further_error)
         with np.errstate(all="ignore"):
-            answer = canonical(observation.outputs, Context(problem, truth, conventions))
+            context, outputs = Context(problem, truth, conventions), observation.outputs
+            if observation.rounding:
+                answer = within_rounding(outputs, observation.rounding, context)
+            else:
+                answer = canonical(outputs, context)
         self.k = component_count(answer) or 0
         lengths = {"n": truth.n, "p": truth.p, "k": self.k, "held": len(problem.held_out), "one": 1}
         shapes = {name: tuple([lengths[axis] for axis in OUTPUTS[name].axes]) for name in answer}

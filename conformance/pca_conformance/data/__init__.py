@@ -1,6 +1,6 @@
 """Read a matrix from a file as people save it. docs/data.md gives the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.text import printable
-from pca_conformance.data import arrays, mat, npy, parquet, sheets, text
+from pca_conformance.data import arrays, mat, npy, parquet, printouts, sheets, text
 from pca_conformance.data.dataset import Dataset, Request
 
 __all__ = ["Dataset", "read_arrays", "read_matrix"]
 
 _VARIABLES = {".mat": mat.variables, ".npy": npy.variables, ".npz": npy.archive_variables}
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def read_matrix(
@@ -23,37 +23,44 @@ def read_matrix(
     columns: str | None = None,
     header: bool | None = None,
     decimal: str | None = None,
+    transpose: bool = False,
+    drop_missing: bool = False,
 ) -> Dataset:
     """Read FILE, or the sheet or variable FILE:NAME, as one observation a row.
 
-    The other arguments are the options --columns, --header / --no-header and --decimal.
+    The other arguments are the options --columns, --header / --no-header, --decimal,
+    --transpose and --drop-missing.
     """
     if decimal not in (None, ".", ","):
         raise CannotRun(f"--decimal takes '.' or ',', not {decimal!r}.")
     path, part = _split(source)
-    request = Request(path, part, columns, header, decimal)
+    request = Request(path, part, columns, header, decimal, drop_missing)
     suffix = path.suffix.lower()
     with _reading(path):
-        if part and suffix not in (".mat", ".npz", *_WORKBOOKS):
+        if part and suffix not in (".mat", ".npz", *WORKBOOKS):
             raise CannotRun(f"this kind of file has no sheets or variables. Drop {':' + part!r}.")
         if suffix in _VARIABLES:
             table = arrays.read(_VARIABLES[suffix](path), request)
-        elif suffix in _WORKBOOKS:
+        elif suffix in WORKBOOKS:
             table = sheets.read(request)
         elif suffix in (".parquet", ".pq"):
             table = parquet.read(request)
         else:
             table = text.read(request)
-        return table.checked(printable(path.name))
+        return table.checked(printable(path.name), transpose, drop_missing)
 
 
-def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    """Every numeric variable of a .mat or .npz file, with its shape and type as saved."""
+def read_arrays(path: Path, variables: Sequence[str] = ()) -> dict[str, NDArray[Any]]:
+    """Every numeric variable of a .mat or .npz file as saved, or every table of a text or workbook.
+
+    A table whose rows are labelled with the data's `variables` is put in their order.
+    """
     suffix = path.suffix.lower()
     with _reading(path):
-        if suffix not in (".mat", ".npz"):
-            raise CannotRun("saved results must be a .mat or .npz file.")
-        return arrays.load_all(_VARIABLES[suffix](path))
+        if suffix in (".mat", ".npz"):
+            return arrays.load_all(_VARIABLES[suffix](path))
+        pages = sheets.pages(path) if suffix in WORKBOOKS else text.pages(path)
+        return printouts.tables(pages, variables)
 
 
 def _split(source: str) -> tuple[Path, str | None]:

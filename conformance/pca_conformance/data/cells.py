@@ -1,5 +1,6 @@
 """What one cell of a table means: a number, a gap or a word."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -69,12 +70,15 @@ class Notation:
 
     mark: str
     declared: bool
+    takes_gaps: bool = False
 
     @classmethod
-    def of(cls, cells: Iterable[Cell], declared: str | None, semicolons: bool) -> "Notation":
+    def of(
+        cls, cells: Iterable[Cell], declared: str | None, semicolons: bool, takes_gaps: bool = False
+    ) -> "Notation":
         """The declared decimal mark, or else the one that most of the telling cells use."""
         if declared:
-            return cls(declared, True)
+            return cls(declared, True, takes_gaps)
         point, comma = cls(".", True), cls(",", True)
         marked = (c for c in cells if isinstance(c, str) and ("." in c or "," in c))
         readings = {cell: (point.read(cell), comma.read(cell)) for cell in marked}
@@ -87,7 +91,7 @@ class Notation:
                 f"{either[0]!r} could have a decimal point or a thousands separator. "
                 "Name the file's decimal mark with --decimal '.' or --decimal ','."
             )
-        return cls("," if commas > points else ".", False)
+        return cls("," if commas > points else ".", False, takes_gaps)
 
     def read(self, cell: Cell) -> float | None:
         if not isinstance(cell, str):
@@ -111,15 +115,20 @@ class Notation:
         number = self.read(cell)
         if number is not None:
             return number
+        is_missing = is_gap(cell) and not re.search("(?i)inf|∞", str(cell))
+        if is_missing and self.takes_gaps:
+            return math.nan
         if is_blank(cell):
-            raise columns.bad_cell(row, j, "is empty", "Fill it in")
+            raise columns.bad_cell(row, j, "is empty", "Fill it in", is_gap=True)
         shown = repr(as_text(cell)[:40])
         marks = [mark for mark in ".," if Notation(mark, True).read(cell) is not None]
         if marks and not self.declared:
             options = " or ".join(f"--decimal '{mark}'" for mark in marks)
             problem = f"holds {shown}, whose decimal mark or thousands separator is unclear"
             raise columns.bad_cell(row, j, problem, f"Name the file's decimal mark with {options}")
-        raise columns.bad_cell(row, j, f"holds {shown}, which is not a finite number")
+        raise columns.bad_cell(
+            row, j, f"holds {shown}, which is not a finite number", is_gap=is_missing
+        )
 
 
 def _swap_marks(cell: Cell) -> Cell:

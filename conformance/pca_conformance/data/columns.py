@@ -33,7 +33,10 @@ class Columns:
         place = _letters(j) if self.lettered else str(j + 1)
         return f"{place} {self.names[j]!r}" if self.names[j] else place
 
-    def bad_cell(self, row: int, j: int, problem: str, fix: str = "Correct it") -> CannotRun:
+    def bad_cell(
+        self, row: int, j: int, problem: str, fix: str = "Correct it", is_gap: bool = False
+    ) -> CannotRun:
+        fix += ", leave out incomplete rows with --drop-missing" * is_gap
         return CannotRun(
             f"row {row}, column {self.cite(j)} {problem}. "
             f"{fix}, or leave the column out with --columns."

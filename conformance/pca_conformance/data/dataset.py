@@ -22,6 +22,8 @@ class Dataset:
     name: str
     columns: tuple[str, ...]
     summary: str
+    with_gaps: NDArray[Any] | None = None
+    """The matrix before its incomplete rows were dropped, if it had any."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Request:
     columns: str | None
     header: bool | None
     decimal: str | None
+    takes_gaps: bool = False
+    """Whether a missing cell is read as NaN."""
 
 
 @dataclass
@@ -50,31 +54,49 @@ class Table:
         if items:
             self.left_out.append(f"{what} {listing(items)}")
 
-    def checked(self, file_name: str) -> Dataset:
+    def checked(self, file_name: str, transpose: bool, drop_missing: bool) -> Dataset:
         """Refuse what a PCA cannot take, and describe the rest."""
-        n, p = self.X.shape
+        has_gaps = self._has_gaps(allowed=drop_missing)
+        X = whole = np.ascontiguousarray(self.X.T) if transpose else self.X
+        if has_gaps:
+            incomplete = np.isnan(whole).any(axis=1)
+            X, dropped = whole[~incomplete], np.flatnonzero(incomplete).tolist()
+            self.leave_out(
+                "incomplete column" if transpose else "incomplete row",
+                [
+                    self.columns.cite(self.columns.used[i]) if transpose else self._row(i)
+                    for i in dropped
+                ],
+            )
+        n, p = X.shape
         if n < 2:
-            raise CannotRun(f"the data is {n} x {p}. PCA needs at least 2 rows, one a sample.")
-        self._require_finite()
+            rows = "complete rows" if has_gaps else "rows"
+            raise CannotRun(f"the data is {n} x {p}. PCA needs at least 2 {rows}, one a sample.")
         name = f"{file_name}:{self.part}" if self.part else file_name
-        used = self.columns.used
-        names = tuple(self.columns.names[j] or str(j + 1) for j in used)
-        read = f"read {n:,} x {p:,} ({self.X.dtype})"
-        if any(self.columns.names[j] for j in used):
+        labels = [""] * p if transpose else [self.columns.names[j] for j in self.columns.used]
+        places = range(p) if transpose else self.columns.used
+        names = tuple(label or str(j + 1) for label, j in zip(labels, places, strict=True))
+        read = f"read {n:,} x {p:,} ({X.dtype})" + ", one sample a column of the file" * transpose
+        if any(labels):
             read += f", columns {listing(map(repr, names))}"
         left_out = ", ".join([*self.left_out, *self.columns.left_out()]) or "nothing"
         summary = "; ".join([f"{name}: {read}", f"left out {left_out}", *self.remarks])
-        return Dataset(self.X, name, names, summary)
+        return Dataset(X, name, names, summary, whole if has_gaps else None)
 
-    def _require_finite(self) -> None:
+    def _row(self, i: int) -> int:
+        return self.row_numbers[i] if self.row_numbers else i + 1
+
+    def _has_gaps(self, allowed: bool) -> bool:
         # The extremes show any NaN or infinity, and need no mask as large as the matrix.
-        if np.isfinite(self.X.min()) and np.isfinite(self.X.max()):
-            return
-        finite = np.isfinite(self.X)
-        i, j = divmod(int(finite.argmin()), self.X.shape[1])
-        row = self.row_numbers[i] if self.row_numbers else i + 1
-        problem = "is missing (NaN)" if np.isnan(self.X[i, j]) else "is infinite"
-        raise self.columns.bad_cell(row, self.columns.used[j], problem)
+        if not self.X.size or (np.isfinite(self.X.min()) and np.isfinite(self.X.max())):
+            return False
+        bad = np.isinf(self.X) if allowed else ~np.isfinite(self.X)
+        if not bad.any():
+            return True
+        i, j = divmod(int(bad.argmax()), self.X.shape[1])
+        is_gap = bool(np.isnan(self.X[i, j]))
+        problem = "is missing (NaN)" if is_gap else "is infinite"
+        raise self.columns.bad_cell(self._row(i), self.columns.used[j], problem, is_gap=is_gap)
 
 
 def require_size(cells: int) -> None:

@@ -25,12 +25,14 @@ def read(request: Request) -> Table:
         columns = Columns(schema.names, _unfit(file), request.columns)
         types = [_number_type(schema.types[j]) for j in columns.used]
         dtype = working_type(np.result_type(*{t or "float64" for t in types}))
+        if request.takes_gaps and dtype.kind != "f":
+            dtype = np.dtype(np.float64)
         X = np.empty((file.metadata.num_rows, len(types)), dtype, order="F")
         for k, j in enumerate(columns.used):
             values = _column(file, schema.names[j])
-            if values.null_count:
+            if values.null_count and not request.takes_gaps:
                 row = values.is_null().index(True).as_py() + 1
-                raise columns.bad_cell(row, j, "is missing", "Fill it in")
+                raise columns.bad_cell(row, j, "is missing", "Fill it in", is_gap=True)
             X[:, k] = values.to_numpy() if types[k] else _parsed(values, j, columns, request)
     return Table(X, columns)
 
@@ -63,5 +65,5 @@ def _unfit(file: Any) -> dict[int, str]:
 
 def _parsed(values: Any, j: int, columns: Columns, request: Request) -> list[float]:
     cells = [str(value) for value in values.to_pylist()]
-    notation = Notation.of(cells[:1000], request.decimal, semicolons=False)
+    notation = Notation.of(cells[:1000], request.decimal, False, request.takes_gaps)
     return [notation.require(cell, row, j, columns) for row, cell in enumerate(cells, 1)]

@@ -36,7 +36,7 @@ def read_rows(
     by_column = list(zip(*(cells for _, cells in first), strict=True))
     columns = Columns(heading.names, _unfit(heading, by_column), request.columns, lettered=lettered)
     in_use = chain.from_iterable(by_column[j] for j in columns.used)
-    notation = Notation.of(in_use, request.decimal, semicolons)
+    notation = Notation.of(in_use, request.decimal, semicolons, request.takes_gaps)
     labels = [j for j, why in columns.unfit.items() if why != "index"]
     takes_all = columns.used == list(range(width))
     # A bytearray grows in place, so memory stays near the size of the matrix.

@@ -16,14 +16,28 @@ from pca_conformance.data.rows import read_rows
 MAX_UNPACKED_BYTES = 400_000_000
 
 
-def read(request: Request) -> Table:
-    if _unpacked_size(request.path) > MAX_UNPACKED_BYTES:
+def _opened(path: Path) -> CalamineWorkbook:
+    if _unpacked_size(path) > MAX_UNPACKED_BYTES:
         raise CannotRun(
             f"unpacked, it is over the limit of {MAX_UNPACKED_BYTES:,} bytes for a workbook. "
             "Save the sheet as CSV."
         )
-    with CalamineWorkbook.from_path(request.path) as book:
-        names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    return CalamineWorkbook.from_path(path)
+
+
+def _sheet_names(book: CalamineWorkbook) -> list[str]:
+    return [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+
+
+def pages(path: Path) -> Iterator[tuple[str, Iterator[list[Cell]]]]:
+    """The rows of each sheet as they are, under its name."""
+    with _opened(path) as book:
+        yield from ((name, _rows(book, name)) for name in _sheet_names(book))
+
+
+def read(request: Request) -> Table:
+    with _opened(request.path) as book:
+        names = _sheet_names(book)
         name = request.part or _only_table(book, names, request.path)
         if name not in names:
             raise CannotRun(f"it has no sheet {name!r}. {suggestion(name, names)}")

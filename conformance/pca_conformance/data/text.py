@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from pca_conformance.core.errors import CannotRun
-from pca_conformance.data.cells import is_figure
+from pca_conformance.data.cells import Cell, is_figure
 from pca_conformance.data.dataset import Request, Table, require_size
 from pca_conformance.data.mat import refuse_octave_formats
 from pca_conformance.data.rows import read_rows
@@ -25,14 +25,7 @@ _NUMBERS = msgspec.json.Decoder(list[float])  # Exact, and far faster than np.lo
 
 
 def read(request: Request) -> Table:
-    if request.path.stat().st_size > MAX_BYTES:
-        raise CannotRun(f"it is over the limit of {MAX_BYTES:,} bytes for text. Save it as .npy.")
-    with request.path.open("rb") as binary:
-        start = binary.read(1024)
-    refuse_octave_formats(start)
-    # Numbers are ASCII, so bytes of another code page can only garble names and labels.
-    # Escaping the bytes keeps different names different.
-    with request.path.open(encoding=json.detect_encoding(start), errors="surrogateescape") as file:
+    with _opened(request.path) as file:
         lines = _first_lines(file)
         body = lines[len(lines) // 2 :]
         separator = _separator(body)
@@ -43,6 +36,25 @@ def read(request: Request) -> Table:
         file.seek(0)
         read_on = partial(_rows, enumerate(file, 1), separator)
         return read_rows(read_on, request, semicolons=separator == ";")
+
+
+def pages(path: Path) -> Iterator[tuple[str, Iterator[list[Cell]]]]:
+    """All rows as they are, under the file's name."""
+    with _opened(path) as file:
+        lines = [line for line in _first_lines(file) if re.search(r"\d\W*$", line)]
+        file.seek(0)
+        yield path.stem, _rows(enumerate(file, 1), _separator(lines), None)
+
+
+def _opened(path: Path) -> TextIO:
+    if path.stat().st_size > MAX_BYTES:
+        raise CannotRun(f"it is over the limit of {MAX_BYTES:,} bytes for text. Save it as .npy.")
+    with path.open("rb") as binary:
+        start = binary.read(1024)
+    refuse_octave_formats(start)
+    # Numbers are ASCII, so bytes of another code page can only garble names and labels.
+    # Escaping the bytes keeps different names different.
+    return path.open(encoding=json.detect_encoding(start), errors="surrogateescape")
 
 
 def _first_lines(file: TextIO) -> list[str]:

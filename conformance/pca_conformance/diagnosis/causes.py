@@ -128,7 +128,13 @@ CAUSES = [
         "integer-scores",
         "the scores are stored in an array of the input's integer type. Make it a float array.",
         _checks(
-            "output.dtype", "scores.", "whiten.", "inverse.", "paths.one_row", "paths.fit_transform", "variance.divisor"
+            "output.dtype",
+            "scores.",
+            "whiten.",
+            "inverse.",
+            "paths.one_row",
+            "paths.fit_transform",
+            "variance.divisor",
         ),
         mistakes.integer_scores,
     ),

@@ -141,7 +141,9 @@ def integer_scores(trial: Trial, check: str) -> bool:
     if scores is None or trial.problem.X.dtype.kind == "f":
         return False
     # They may have been cast to floats afterwards; wrong whole numbers give that away.
-    return scores.dtype.kind in "iu" or (scores.size > 2 and not (scores.real % 1).any() and scores.any())
+    return scores.dtype.kind in "iu" or bool(
+        scores.size > 2 and not (scores.real % 1).any() and scores.any()
+    )
 
 
 def is_integer(trial: Trial, check: str) -> bool:

@@ -67,13 +67,15 @@ def adopt(target: Target, timeout: float | None, excuse_failures: bool) -> Adopt
         signs = runner.settings.conventions.signs
         runner.amend({"conventions": {"signs": "free"}})
         runner.infer_conventions()
+        plan = Plan.for_adoption()
+        runner.learn_cost(plan.patience)
         table = {key: value for key, value in runner.found.items() if value}
         conventions = table["conventions"] = dict(runner.found["conventions"])
         if conventions.get("samples") == "rows":
             del conventions["samples"]
         if excuse_failures or not target.declares_conventions:
             _require_a_pca(runner)
-        shard = Shard(target, timeout, Plan.for_adoption(), (0, 1), surveying=True)
+        shard = Shard(target, timeout, plan, (0, 1), surveying=True)
         tally = first = shard.run(runner)
         findings = Diagnosis(runner, target, None, {}).findings(tally, shrink_seconds=3)
         if (rule := _sign_rule(tally)) != signs:

@@ -1,14 +1,13 @@
 """Run a plan on a target and report."""
 
 import os
-import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from threadpoolctl import threadpool_limits
 
@@ -20,17 +19,32 @@ from pca_conformance.diagnosis.findings import Diagnosis
 from pca_conformance.diagnosis.tally import Tally
 from pca_conformance.gate import regressions, results
 from pca_conformance.gate.known import known_results
-from pca_conformance.gate.report import Report
-from pca_conformance.gate.shards import Shard
+from pca_conformance.gate.report import Report, Reports
+from pca_conformance.gate.shards import Shard, Watch
 from pca_conformance.plan import Plan
 from pca_conformance.plan import counterexamples as saved_problems
 from pca_conformance.plan.own import own_problems
 from pca_conformance.run.probe import CONTAINERS
-from pca_conformance.run.runner import Runner
+from pca_conformance.run.runner import Prepared, Runner
 from pca_conformance.targets.baseline import Baseline, load_baseline
 from pca_conformance.targets.config import load_config
 from pca_conformance.targets.resolving import Target, resolve
 from pca_conformance.targets.settings import Profile, Settings, validated
+
+
+class Options(NamedTuple):
+    """Those of `check`."""
+
+    profile: Profile | None
+    seed: int | None
+    data: Sequence[Any]
+    timeout: float | None
+    shard: tuple[int, int]
+    jobs: int | None
+    counterexamples: str | os.PathLike[str] | bool
+    shrink: bool
+    config: str | os.PathLike[str] | None
+    progress: bool
 
 
 def check(
@@ -55,37 +69,91 @@ def check(
     `counterexamples` is a folder, True for the configured one, or False to read and save none.
     `settings` are the keys of a target's table: params, python, conventions, known and so on.
     """
-    started = time.monotonic()
-    configuration = load_config(Path(config) if config else None)
-    given = {"profile": profile, "seed": seed, "timeout": timeout}
-    chosen = {key: getattr(configuration.settings, key) for key in given}
-    chosen |= {key: value for key, value in given.items() if value is not None}
-    run = validated(chosen, Settings, "options")
-    if not 1 <= shard[0] <= shard[1] or (jobs is not None and jobs < 1):
-        raise CannotRun("A shard is I/N with I from 1 to N, and jobs is at least 1.")
-    whole = resolve(target, configuration, **settings)
-    baseline = load_baseline(Path(whole.settings.baseline)) if whole.settings.baseline else None
-    if baseline:
-        whole = whole.with_table({"recorded": [*baseline.outputs, *baseline.features]})
-    resolved = _without_containers(whole) if run.profile == "quick" else whole
-    folder = None
-    if counterexamples is True:
-        folder = configuration.folder / configuration.settings.counterexamples
-    elif counterexamples:
-        folder = Path(counterexamples)
-    with Runner(resolved, run.timeout) as runner:
+    options = Options(
+        profile, seed, data, timeout, shard, jobs, counterexamples, shrink, config, progress
+    )
+    with Run(target, options, settings) as run:
+        return run.report()
+
+
+def check_all(targets: Sequence[str], options: Options, settings: dict[str, Any]) -> Reports:
+    """Each target loads while the one before it runs, and all share the built problems."""
+    result, shared = Reports(), dict[object, list[Prepared]]()
+    with ExitStack() as stack:
+
+        def started(target: str) -> Run | CannotRun:
+            try:
+                return stack.enter_context(Run(target, options, settings))
+            except CannotRun as error:
+                return error
+
+        runs = [started(targets[0])]
+        for place, target in enumerate(targets):
+            runs += map(started, targets[place + 1 : place + 2])
+            try:
+                if isinstance(run := runs.pop(0), CannotRun):
+                    raise run
+                with run:
+                    result.reports.append(run.report(shared))
+            except CannotRun as error:
+                result.errors[printable(target)] = printable(error, 1000)
+    return result
+
+
+class Run:
+    """Of one target, which starts to load at once."""
+
+    def __init__(self, target: Any, options: Options, settings: dict[str, Any]) -> None:
+        self.options, (place, shards) = options, options.shard
+        self.config = load_config(Path(options.config) if options.config else None)
+        given = {key: getattr(options, key) for key in ("profile", "seed", "timeout")}
+        chosen = {key: getattr(self.config.settings, key) for key in given}
+        chosen |= {key: value for key, value in given.items() if value is not None}
+        self.chosen = validated(chosen, Settings, "options")
+        if not 1 <= place <= shards or (options.jobs is not None and options.jobs < 1):
+            raise CannotRun("A shard is I/N with I from 1 to N, and jobs is at least 1.")
+        whole = resolve(target, self.config, **settings)
+        path = whole.settings.baseline
+        self.baseline = baseline = load_baseline(Path(path)) if path else None
+        if baseline:
+            whole = whole.with_table({"recorded": [*baseline.outputs, *baseline.features]})
+        self.whole = whole
+        self.target = _without_containers(whole) if self.chosen.profile == "quick" else whole
+        self.runner = Runner(self.target, self.chosen.timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.runner.adapter.close()
+
+    @property
+    def _folder(self) -> Path | None:
+        if (given := self.options.counterexamples) is True:
+            return self.config.folder / self.config.settings.counterexamples
+        return Path(given) if given else None
+
+    def report(self, shared: dict[object, list[Prepared]] | None = None) -> Report:
+        started, options, run, runner = time.monotonic(), self.options, self.chosen, self.runner
+        resolved, baseline, shard, folder = self.target, self.baseline, options.shard, self._folder
         saved = saved_problems.load_folder(folder) if folder else {}
-        own, notes = own_problems(data)
+        own, notes = own_problems(options.data)
         plan = Plan(run.profile, run.seed, [*saved, *own])
         share = Shard(resolved, run.timeout, plan, (shard[0] - 1, shard[1]), bool(baseline))
-        cores = jobs or (_cores() if run.profile == "thorough" else 1)
+        # The thorough profile's problems would not fit in memory.
+        prepared = None
+        if shared is not None and run.profile != "thorough":
+            prepared = shared.setdefault(len(saved), [])
+        cores = options.jobs or (_cores() if run.profile == "thorough" else 1)
+        cores = cores if resolved.live is None else 1
         large = any(problem.X.size > 1e6 for problem in own)
+        shown = options.progress and run.profile != "quick"
         with (
             threadpool_limits(None if large else 1, "blas"),
-            _progress(len(plan) // shard[1], progress and run.profile != "quick") as advance,
+            _progress(len(plan) // (shard[1] * cores), shown) as watch,
         ):
-            tally = share.run_on_cores(runner, cores if resolved.live is None else 1, advance)
-            budget = min(max(time.monotonic() - started, 1.0), 20.0) if shrink else 0.0
+            tally = replace(share, prepared=prepared).run_on_cores(runner, cores, watch)
+            budget = min(max(time.monotonic() - started, 1.0), 20.0) if options.shrink else 0.0
             findings = Diagnosis(runner, resolved, folder, saved).findings(tally, budget)
             # These further runs are made only if this one raises a doubt that it cannot settle.
             unsharded = cache(
@@ -93,7 +161,7 @@ def check(
             )
             is_default = (run.profile, run.seed, shard[1]) == ("standard", 0, 1)
             standard = replace(
-                share, target=whole, plan=Plan("standard", 0, [*saved, *own]), share=(0, 1)
+                share, target=self.whole, plan=Plan("standard", 0, [*saved, *own]), share=(0, 1)
             )
             default = cache(lambda: tally if is_default else standard.alone())
             # Under a baseline a mended fault is only reported, which is not worth a further run.
@@ -103,40 +171,40 @@ def check(
             if baseline:
                 worse, better = _against(baseline, tally, default, runner, findings)
                 findings += worse
-    findings += results.lost_features(runner)
-    stale = list(dict.fromkeys(each.reason for each in known if each.state == "stale"))
-    better = [
-        f"this no longer shows: {reason.rstrip('.')}" for reason in stale
-    ] + better * is_default
-    checks = results.check_results(tally, runner.capabilities, findings, known, not baseline)
-    return Report(
-        target=printable(resolved.name),
-        params=resolved.settings.params,
-        verdict=results.verdict_of(checks, tally, resolved.name),
-        problems=tally.problems,
-        profile=run.profile,
-        seed=run.seed,
-        shard="{}/{}".format(*shard),
-        threshold=THRESHOLD,
-        seconds=round(time.monotonic() - started, 2),
-        conventions=runner.settings.conventions,
-        target_versions=runner.capabilities.versions,
-        gate_versions=results.gate_versions(),
-        outputs=sorted(runner.capabilities.outputs),
-        features=sorted(runner.capabilities.features),
-        notes=notes + results.run_notes(runner, tally),
-        findings=findings,
-        known=known,
-        limits=results.limit_results(runner, tally),
-        checks=checks,
-        points=tally.points,
-        source=runner.capabilities.source and printable(shown_path(runner.capabilities.source)),
-        grade=tally.grade,
-        data=results.data_results(tally),
-        reading=runner.reading,
-        improvements=better,
-        accept=_accept_command(resolved) if resolved.configured else "",
-    )
+        findings += results.lost_features(runner)
+        stale = list(dict.fromkeys(each.reason for each in known if each.state == "stale"))
+        better = [
+            f"this no longer shows: {reason.rstrip('.')}" for reason in stale
+        ] + better * is_default
+        checks = results.check_results(tally, runner.capabilities, findings, known, not baseline)
+        return Report(
+            target=printable(resolved.name),
+            params=resolved.settings.params,
+            verdict=results.verdict_of(checks, tally, resolved.name),
+            problems=tally.problems,
+            profile=run.profile,
+            seed=run.seed,
+            shard="{}/{}".format(*shard),
+            threshold=THRESHOLD,
+            seconds=round(time.monotonic() - started, 2),
+            conventions=runner.settings.conventions,
+            target_versions=runner.capabilities.versions,
+            gate_versions=results.gate_versions(),
+            outputs=sorted(runner.capabilities.outputs),
+            features=sorted(runner.capabilities.features),
+            notes=notes + results.run_notes(runner, tally),
+            findings=findings,
+            known=known,
+            limits=results.limit_results(runner, tally),
+            checks=checks,
+            points=tally.points,
+            source=runner.capabilities.source and printable(shown_path(runner.capabilities.source)),
+            grade=tally.grade,
+            data=results.data_results(tally),
+            reading=runner.reading,
+            improvements=better,
+            accept=_accept_command(resolved) if resolved.configured else "",
+        )
 
 
 def _against(
@@ -174,14 +242,9 @@ def _without_containers(target: Target) -> Target:
     return target.with_table({"without": sorted({*CONTAINERS} - {*target.settings.expects})})
 
 
-@contextmanager
-def _progress(total: int, shown: bool) -> Iterator[Callable[[int], object]]:
+def _progress(total: int, shown: bool) -> AbstractContextManager[Watch]:
     if not shown:
-        yield int
-        return
-    from tqdm import tqdm
+        return nullcontext(lambda judged: None)
+    from pca_conformance.gate.progress import progress_of
 
-    # A log gets a line now and then; a terminal, a bar that moves.
-    delay, interval = (2, 0.1) if sys.stderr.isatty() else (20, 20)
-    with tqdm(total=total, unit=" problems", leave=False, delay=delay, mininterval=interval) as bar:
-        yield bar.update
+    return progress_of(total)

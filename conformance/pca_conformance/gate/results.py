@@ -127,9 +127,14 @@ def verdict_of(checks: list[CheckResult], tally: Tally, name: str) -> Verdict:
 
 
 def limit_results(runner: Runner, tally: Tally) -> list[LimitResult]:
+    # Each process of a run learns the target's cost for itself.
+    reasons = dict.fromkeys(tally.limited, "Each would take too long.")
+    reasons |= {each.when: printable(each.reason) for each in runner.settings.limits}
+    learned = {each["when"] for each in runner.learned or ()}
     return [
-        LimitResult(each.when, printable(each.reason), tally.limited[each.when])
-        for each in runner.settings.limits
+        LimitResult(when, reason, tally.limited[when])
+        for when, reason in reasons.items()
+        if tally.limited[when] or when not in learned
     ]
 
 

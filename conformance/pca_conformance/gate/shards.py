@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, starmap
 
@@ -14,11 +14,18 @@ from threadpoolctl import threadpool_limits
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.diagnosis.tally import Tally
 from pca_conformance.plan import Plan, Share
-from pca_conformance.run.runner import Runner
+from pca_conformance.run.judge import Judgement
+from pca_conformance.run.runner import Prepared, Runner
 from pca_conformance.targets.resolving import Target
 
 # About as many problems as can be built while a large library is imported.
 _PREPARED_AHEAD = 1100
+
+Watch = Callable[[Judgement], None]
+
+
+def _unwatched(judged: Judgement) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -29,35 +36,51 @@ class Shard:
     share: Share
     recording: bool = False
     surveying: bool = False
+    prepared: list[Prepared] | None = None
+    """Filled by a first run, so that other targets need not build the same problems again."""
 
-    def run(self, runner: Runner, advance: Callable[[int], object] = int) -> Tally:
-        prepared = (runner.prepare(*each) for each in self.plan.problems(self.share))
-        ahead = runner.while_loading(islice(prepared, _PREPARED_AHEAD))
-        tally, last = Tally(self.recording or self.surveying, self.surveying), None
+    def run(self, runner: Runner, watch: Watch = _unwatched) -> Tally:
+        common = self._common(runner)
+        ahead = runner.while_loading(islice(common, _PREPARED_AHEAD))
         optional = self.plan.optional(runner.capabilities.features, self.share)
-        for judged in runner.judgements(chain(ahead, prepared, starmap(runner.prepare, optional))):
+        if self.plan.patience:
+            runner.learn_cost(self.plan.patience)
+        tally = Tally(self.recording or self.surveying, self.surveying)
+        for judged in runner.judgements(chain(ahead, common, starmap(runner.prepare, optional))):
             tally.add(judged)
-            advance(judged.index != last)
-            last = judged.index
+            watch(judged)
         tally.limited, tally.abandoned = runner.limited.copy(), runner.abandoned
         tally.interrupted = bool(runner.fatal)
         tally.own |= runner.excluded
         return tally
+
+    def _common(self, runner: Runner) -> Iterator[Prepared]:
+        if self.prepared:
+            yield from self.prepared
+            return
+        built = []
+        for each in starmap(runner.prepare, self.plan.problems(self.share)):
+            if self.prepared is not None:
+                built.append(each)
+            yield each
+        if self.prepared is not None:
+            self.prepared.extend(built)
 
     def alone(self) -> Tally:
         """With a target of its own."""
         with Runner(self.target, self.timeout) as runner, threadpool_limits(1, "blas"):
             return self.run(runner)
 
-    def run_on_cores(self, runner: Runner, cores: int, advance: Callable[[int], object]) -> Tally:
+    def run_on_cores(self, runner: Runner, cores: int, watch: Watch) -> Tally:
         if cores == 1:
-            return self.run(runner, advance)
+            return self.run(runner, watch)
         # Not multiprocessing, which would import the caller's script again.
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
         place, shares = self.share
         own, *others = (
-            replace(self, share=(place + shares * core, shares * cores)) for core in range(cores)
+            replace(self, share=(place + shares * core, shares * cores), prepared=None)
+            for core in range(cores)
         )
         # A killed process cannot remove its own temporary files.
         scratch = tempfile.TemporaryDirectory(prefix="pca-", ignore_cleanup_errors=True)
@@ -66,7 +89,7 @@ class Shard:
         )
         try:
             results = [pool.submit(each.alone) for each in others]
-            tally = own.run(runner, lambda done: advance(done * cores))
+            tally = own.run(runner, watch)
             for result in results:
                 tally.merge(result.result())
         except BrokenProcessPool:

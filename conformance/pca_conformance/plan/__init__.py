@@ -12,6 +12,7 @@ Share = tuple[int, int]
 
 _CHUNK = 125
 _DRAWN_CHUNKS = {"quick": 0, "standard": 1, "thorough": 160}
+_PATIENCE = {"quick": 0.0, "standard": 10.0, "thorough": 50.0}
 _ADOPTION_CHUNKS = 4
 
 
@@ -24,6 +25,8 @@ class Plan:
 
     def __init__(self, profile: Profile, seed: int, own: Sequence[Problem] = ()) -> None:
         self.profiles = [profile]
+        self.patience = _PATIENCE[profile]
+        """The seconds that one problem may be expected to take; 0 if all are small."""
         self.seed, self.chunks = seed, _DRAWN_CHUNKS[profile]
         self.fixed: list[Callable[[], Problem]] = [partial(_same, problem) for problem in own]
         self.fixed += stored.builders(profile)

@@ -24,6 +24,7 @@ from pca_conformance.core.trial import Trial
 from pca_conformance.core.truth import Truth
 from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
+from pca_conformance.run.cost import learned_limits
 from pca_conformance.run.discovery import described, inferred, shown_by_options
 from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
 from pca_conformance.run.probe import EASY_COUNT, probe
@@ -32,6 +33,8 @@ from pca_conformance.targets.resolving import Target
 from pca_conformance.targets.settings import OUTPUT_OF_METHOD
 
 T = TypeVar("T")
+Prepared = tuple[int, Problem, Truth]
+"""A problem with its place in the plan and its truth."""
 
 # Each hang costs a timeout and each crash a restart. After `_SUSPECT` of them, problems that are
 # like those are left out; at the limit the run ends.
@@ -64,6 +67,8 @@ class Runner:
         """Problems not sent, by the condition of a declared limit."""
         self.excluded: dict[int, DataResult] = {}
         """Those of them that hold the user's own data, by their place in the plan."""
+        self.learned: list[dict[str, str]] | None = None
+        """The limits that its cost has shown. They do not hold for the user's own data."""
         self.abandoned = 0
         """Problems not sent after hangs and crashes."""
         self.fatal: list[tuple[str, Facts]] = []
@@ -125,6 +130,22 @@ class Runner:
             self._amend(table)
         self.limited = limited
 
+    def learn_cost(self, seconds: float) -> None:
+        """Leave out what would take longer. A target with a table has only the limits in it,
+        so that its plan does not depend on the machine's load.
+        """
+        if self.learned is not None or self.target.configured or self.target.offers:
+            return
+
+        def is_answered(problem: Problem) -> bool:
+            trial = self._trial(problem)
+            return bool(trial and not trial.observation.error)
+
+        limited, self.learned = self.limited.copy(), []
+        self.learned, self.limited = learned_limits(is_answered, seconds), limited
+        self.found = self.found | {"limits": [*self.found.get("limits", []), *self.learned]}
+        self._amend({"limits": self.learned})
+
     def _trial(self, problem: Problem) -> Trial | None:
         return next((each.trial for each in self.judge(problem)), None)
 
@@ -173,11 +194,11 @@ class Runner:
                 loaded.set()
             return taken.result()
 
-    def prepare(self, index: int, problem: Problem) -> tuple[int, Problem, Truth]:
+    def prepare(self, index: int, problem: Problem) -> Prepared:
         """The work that can be done while the target loads."""
         return index, problem, truth_of(problem, self.settings.conventions)
 
-    def judgements(self, prepared: Iterable[tuple[int, Problem, Truth]]) -> Iterator[Judgement]:
+    def judgements(self, prepared: Iterable[Prepared]) -> Iterator[Judgement]:
         features = self.capabilities.features | implied_options(self.settings.conventions).keys()
         checks = [each for each in SINGLE_CHECKS if not each.feature or each.feature in features]
         judge = Judge(checks, self.settings.deviations)
@@ -251,8 +272,9 @@ class Runner:
         return replace(job, problem=problem, is_follow_up=True)
 
     def _within_limits(self, job: Job) -> bool:
+        waived = [each["when"] for each in self.learned or ()] if job.problem.own else []
         for limit in self.settings.limits:
-            if holds(limit.when, job.facts):
+            if limit.when not in waived and holds(limit.when, job.facts):
                 self.limited[limit.when] += 1
                 if job.problem.own:
                     detail = f"a limit excludes it, where {limit.when}: {printable(limit.reason)}"

@@ -200,7 +200,11 @@ def _recovers_low_rank(first: Trial, second: Trial) -> None:
 def _explain(pair: Pair) -> Iterator[Step]:
     """Rows with gaps are dropped, filled in, or used pair by pair."""
     if any("missing" in each.truth.variants for each in (pair.first, pair.second)):
-        mine, theirs = pair.values("missing")
+        # The others were given the complete rows.
+        mine, theirs = (
+            each.conventions.missing if "missing" in each.truth.variants else "drop"
+            for each in (pair.first, pair.second)
+        )
         step = pair.two_analyses("the handling of gaps is", (f"'{mine}'", f"'{theirs}'"))
         meaning = f". Under '{theirs}', {EXACT_WAYS[theirs]}" if theirs in EXACT_WAYS else ""
         yield step._replace(sentence=step.sentence + meaning)

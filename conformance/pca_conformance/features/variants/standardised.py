@@ -39,7 +39,12 @@ declare(
         "The divisor of the scale by which columns are divided. The mean and round trips are in "
         "the data's units; all else describes the scaled data.",
         step=90,  # Inferred last, as it costs a new truth.
-        inferred_with=(("divisor",), ("vectors", "order"), ("scores", "order")),
+        inferred_with=(
+            ("divisor",),
+            ("vectors", "order"),
+            ("scores", "order"),
+            ("loadings", "vectors"),
+        ),
     )
 )
 

@@ -1,4 +1,4 @@
-"""The judgement on a single problem, for `replay` and `smoke`."""
+"""The judgement on a single problem, for `replay`, `smoke` and the first failure of a run."""
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.diagnosis.examples import example_of
