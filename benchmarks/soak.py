@@ -8,7 +8,10 @@ from tabulate import tabulate
 
 from pca_conformance import Report, check
 from pca_conformance.checks import CHECKS
-from zoo import SOUND
+from zoo import SOUND as PLAIN
+from zoo import variants
+
+SOUND = PLAIN | variants.SOUND
 
 # The thorough profile is split among the implementations and run with several seeds, so that
 # they meet as many different problems as possible.
@@ -16,12 +19,14 @@ SHARES = 6
 
 
 def run(place: int) -> Report:
+    cls = list(SOUND.values())[place]
     return check(
-        list(SOUND.values())[place],
+        cls,
         profile="thorough",
         seed=1 + place // SHARES,
         shard=(1 + place % SHARES, SHARES),
         counterexamples=False,
+        conventions=getattr(cls, "conventions", {}),
         limits=[{"when": "n > 600 and p > 600", "reason": "Jacobi's method would take an hour."}],
     )
 

@@ -17,11 +17,18 @@ from pca_conformance.plan import Plan, corners
 from pca_conformance.run.runner import Runner
 from pca_conformance.targets.config import Config
 from pca_conformance.targets.resolving import resolve
-from zoo import FAULTY, SOUND, declarations
+from zoo import FAULTY, SOUND, declarations, variants
 
 SEEDS = 5
-# These need the user's data, a declared rule or an output that the zoo does not have.
-TESTED_ELSEWHERE = ("data.", "signs.", "variance.loadings", "components.loadings")
+# These need the user's data, a declared rule, Octave or a variant of PCA.
+TESTED_ELSEWHERE = (
+    *("data.", "signs.", "components.loadings", "paths.fewer_outputs"),
+    *(
+        each.fails
+        for each in variants.FAULTY.values()
+        if ".features." in CHECKS[each.fails].measure.__module__
+    ),
+)
 # A run may stop at as many failures as a signature must fit, or at fewer if they are rare.
 ENOUGH_FAILURES, ENOUGH_PROBLEMS = 3, 60
 # By module of the zoo, the few standard problems to try first. Only the time depends on this.

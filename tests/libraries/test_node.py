@@ -33,3 +33,14 @@ def test_without_the_package_the_error_says_how_to_install_it(monkeypatch, tmp_p
     monkeypatch.chdir(tmp_path)
     with pytest.raises(CannotRun, match="npm install ml-pca"):
         check("ml-pca")
+
+
+def test_a_model_that_does_not_survive_saving_fails(monkeypatch, tmp_path):
+    script = "require.resolve('ml-pca-4.0.0/package.json')"
+    found = subprocess.check_output(["node", "-p", script], text=True)
+    (tmp_path / "node_modules").mkdir()
+    (tmp_path / "node_modules/ml-pca").symlink_to(Path(found.strip()).parent)
+    monkeypatch.chdir(tmp_path)
+    report = check("ml-pca", profile="quick", counterexamples=False, shrink=False)
+    assert report.target_versions["ml-pca"] == "4.0.0"
+    assert [each.check for each in report.findings] == ["paths.pickle"]

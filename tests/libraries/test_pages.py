@@ -7,8 +7,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from msgspec.structs import asdict
 
 from libraries.observing import ONLY_WHEN_THOROUGH
+from pca_conformance.core.canonical import changes_between
 from pca_conformance.features import Conventions
 from pca_conformance.targets.config import Config
 from pca_conformance.targets.libraries import libraries
@@ -37,7 +39,10 @@ def test_stored_results_are_of_the_names_as_declared(library):
     for name, result in results.items():
         settings = resolve(name, Config()).settings
         assert result["verdict"] != "failed"
-        assert msgspec.convert(result["conventions"], Conventions) == settings.conventions
+        measured = msgspec.convert(result["conventions"], Conventions)
+        assert (
+            changes_between(Conventions(), settings.conventions).items() <= asdict(measured).items()
+        )
         recorded = {known.entry for known in settings.known}
         assert set(result["entries"]) == recorded - ONLY_WHEN_THOROUGH
 

@@ -1,5 +1,7 @@
 """docs/catalogue.md, from the stored results."""
 
+from collections.abc import Iterable
+
 from pca_cases.stored import stored_cases
 from pca_conformance.checks import CHECKS
 
@@ -12,16 +14,25 @@ CELLS = {"passed": "pass", "known": "**known**", "failed": "**FAILED**"}
 
 INTRODUCTION = """# Catalogue of implementations
 
-Every built-in name, run for real by `pca-conformance check NAME` with seed 0. `tox -m catalogue`
-measures each library in an environment of its own, stores the results in [catalogue/](catalogue/)
-and writes this page and [discrepancies.md](discrepancies.md). `tox -e catalogue-faiss,catalogue`
-does so for one library.
+## Which library can I trust, and where not?
 
-## Runs
+Each row is a built-in name, run for real by `pca-conformance check NAME`.
 
-A name with known deviations exits 0, but it does not conform. A verdict speaks only of the problems
-that were run, so [discrepancies.md](discrepancies.md) also has entries that no run shows. Libraries
-that are too slow for the standard profile are run on the quick one."""
+- **Grade** says how well small variances are resolved. [Data grade](bounds.md#two-grades) is the
+  better one. A dash marks an approximate solver, or a run that could not tell.
+- **Signs** is the [rule](regressions.md#sign-rules) that the name is held to.
+- **Ordinary data** is a float64 matrix with more rows than columns, in everyday units and near
+  zero, without ties or redundant columns. The fault may need an option, such as whitening.
+
+Each link leads to a short program that shows the fault, and to a way around it. A row speaks only
+of the problems that were run, so [discrepancies.md](discrepancies.md) has further entries."""
+
+RUNS = """## Runs
+
+All runs use seed 0. A name with known deviations exits 0, but it does not conform.
+`tox -m catalogue` measures each library in an environment of its own, stores the results in
+[catalogue/](catalogue/), and writes this page and [discrepancies.md](discrepancies.md).
+`tox -e catalogue-faiss,catalogue` does so for one library."""
 
 CONVENTIONS = """## Conventions
 
@@ -40,7 +51,7 @@ DIGITS = """## Correct digits
 As NIST scores statistical software: -log10 of the relative error against the certified value, from
 0 to 15. Each cell is the worst over the nonzero variances of a [graded case](cases.md), in float64,
 with conventions undone. A library that reports only ratios is scored on those, and names that
-standardise are left out. A dash is a refusal or a declared limit.
+standardise or do not centre are left out. A dash is a refusal or a declared limit.
 
 This is stricter than the gate, whose bounds are relative to the largest variance and grow with the
 offset. A low score on an ill-conditioned case shows what a method costs, and need not be a fault.
@@ -50,6 +61,8 @@ The last digit varies with the BLAS."""
 def catalogue_page(results: Results) -> str:
     return page(
         INTRODUCTION,
+        _overview(results),
+        RUNS,
         _runs(results),
         CONVENTIONS,
         _conventions(results),
@@ -60,6 +73,23 @@ def catalogue_page(results: Results) -> str:
     )
 
 
+def _overview(results: Results) -> str:
+    def links(ids: Iterable[str]) -> str:
+        return ", ".join(entry_link(id, "discrepancies.md") for id in ids) or "nothing"
+
+    rows = [
+        [
+            f"`{name}`",
+            result.grade,
+            result.conventions.signs,
+            links(result.ordinary),
+            links(id for id in result.entries if id not in result.ordinary),
+        ]
+        for name, result in results.items()
+    ]
+    return table(["name", "grade", "signs", "wrong on ordinary data", "wrong at the edges"], rows)
+
+
 def _runs(results: Results) -> str:
     rows = [
         [
@@ -67,11 +97,10 @@ def _runs(results: Results) -> str:
             ", ".join(f"{part} {version}" for part, version in result.versions.items()),
             f"{result.problems:,} ({result.profile})",
             result.verdict,
-            ", ".join(entry_link(id, "discrepancies.md") for id in result.entries) or None,
         ]
         for name, result in results.items()
     ]
-    return table(["name", "versions", "problems", "verdict", "discrepancies seen"], rows)
+    return table(["name", "versions", "problems", "verdict"], rows)
 
 
 def _conventions(results: Results) -> str:
@@ -84,8 +113,11 @@ def _conventions(results: Results) -> str:
             "all variances, whatever k": declared.variances == "all",
             "drops null components": declared.null_components == "dropped",
             "always float32": declared.precision == "float32",
-            "drops rows with NaN": declared.missing == "drop",
-            "imputes NaN": declared.missing == "impute",
+            f"missing values: {declared.missing}": declared.missing != "refuse",
+            "uncentred": declared.centre == "no",
+            "kernel PCA": declared.decomposes == "kernel",
+            f"loadings scaled by the {declared.loadings}": declared.loadings != "unit",
+            f"{declared.score_scale} scores": declared.score_scale != "natural",
             f"accuracy {declared.accuracy:g}": declared.accuracy,
         }
         return [

@@ -25,12 +25,9 @@ def measure(library: str) -> dict[str, Result]:
 def _result(name: str, profile: Profile) -> Result:
     report = check(name, profile=profile, seed=0, counterexamples=False, shrink=False)
     print(f"{name}: {report.verdict}, {report.problems} problems, {report.seconds} s", flush=True)
-    # The certified values are those of the data as given, not of its standardised columns.
-    graded = [
-        case
-        for case in stored_cases()
-        if case.group == "graded" and report.conventions.standardize == "no"
-    ]
+    # The certified values are those of the centred data, in its own units.
+    is_plain = (report.conventions.standardize, report.conventions.centre) == ("no", "yes")
+    graded = [case for case in stored_cases() if case.group == "graded" and is_plain]
     with Runner(resolve(name, Config()), None) as runner:
         digits = {case.id: _digits(runner, case) for case in graded}
         wide = _trial(runner, load_case("graded.wide-3x6"), None)
@@ -43,6 +40,8 @@ def _result(name: str, profile: Profile) -> Result:
         outputs=report.outputs,
         wide_components=wide.k if wide and wide.problem.choice == "all" else None,
         entries=sorted({known.entry for known in report.known if known.state == "seen"}),
+        ordinary=sorted({known.entry for known in report.known if known.ordinary}),
+        grade=report.grade,
         checks={each.id: each.status for each in report.checks if each.status != "skipped"},
         digits=digits,
     )

@@ -22,6 +22,9 @@ class Result(msgspec.Struct):
     """How many come back when all components of 3 x 6 data are asked for."""
     entries: list[str]
     """The discrepancies that were seen."""
+    ordinary: list[str]
+    """Those of them that were seen on ordinary data."""
+    grade: str | None
     checks: dict[str, str]
     """The status of each check that was not skipped."""
     digits: dict[str, float | None]

@@ -10,6 +10,11 @@ from pca_conformance.core.errors import suggestion
 from pca_conformance.core.facts import NUMBERS, Facts, flags, words
 
 ALWAYS = "always"
+ORDINARY = (
+    "route == fit and dtype == float64 and layout == C and p >= 2 and aspect > 1 and n <= 5000 "
+    "and offset <= 10 and scale > 0.01 and scale < 1e4 and condition < 1e3 "
+    "and not tied and not deficient and not missing"
+)
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,

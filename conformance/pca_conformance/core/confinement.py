@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pca_conformance.core.conditions import ALWAYS, OPERATORS, Clause
+from pca_conformance.core.declarations import OPTIONS
 from pca_conformance.core.facts import Facts, flags, words
 
 _SIZES = (1, 2, 3, 4, 8, 10, 16, 32, 50, 64, 100, 128, 200, 256, 500, 512, 1000, 1024)
@@ -56,8 +57,9 @@ def _met_by_all(failing: Sequence[Facts]) -> Iterator[Clause]:
     for fact in (*words(), *flags()):
         if len(values := {each[fact] for each in failing}) == 1:
             yield Clause(fact, "==", values.pop())
-    if all(each["layout"] != "C" for each in failing):
-        yield Clause("layout", "!=", "C")
+    for fact in ("layout", *(name for name in words() if name in OPTIONS)):
+        if all(each[fact] != words()[fact][0] for each in failing):
+            yield Clause(fact, "!=", words()[fact][0])
     for clause in _SHAPES:
         if all(OPERATORS[clause.operator](each["aspect"], clause.value) for each in failing):
             yield clause

@@ -88,6 +88,8 @@ class KnownResult(Struct):
     """Problems under its condition on which the check passed."""
     worst_ratio: float | None
     state: Literal["seen", "unseen", "stale", "spread"]
+    ordinary: bool = False
+    """Whether it showed on ordinary data."""
 
     @property
     def fails(self) -> bool:

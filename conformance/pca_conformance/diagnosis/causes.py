@@ -166,6 +166,21 @@ CAUSES = [
         akin="transposed",
     ),
     Cause(
+        "rows-sorted",
+        "the rows of the eigenvector matrix are sorted, which shuffles the entries of every "
+        "vector. Sort its columns: vectors[:, order].",
+        _VALUES,
+        mistakes.rows_sorted,
+    ),
+    Cause(
+        "zero-deviation",
+        "a constant column is divided by its deviation of zero. Divide such a column by 1.",
+        _RAISING,
+        mistakes.raises(
+            "infs? or NaN|NaN or inf|contains? NaN", lambda trial: trial.truth.has_constant_column
+        ),
+    ),
+    Cause(
         "null-component",
         "on wide data X'u is divided by a singular value that is null or tiny, which blows up "
         "rounding noise. Keep only components above the rank, or make them orthonormal with QR.",
@@ -222,13 +237,13 @@ CAUSES = [
         _VALUES,
         evidence.reversed_order,
     ),
-    *_OF_CONVENTIONS,
     Cause(
         "weights-ignored",
         "the weights have no effect here. Use them in the mean and in the covariance.",
         _VALUES,
         evidence.unweighted,
     ),
+    *_OF_CONVENTIONS,
     Cause(
         "unweighted-mean",
         "the rows are centred by their plain mean. Use np.average(X, axis=0, weights=w).",
@@ -312,6 +327,8 @@ CAUSES = [
         _VALUES,
         evidence.is_float,
         evidence.rescaled,
+        # Other units also change the rounding, which can mend one or two failures by chance.
+        confirmed=lambda failures: len(failures) > 2,
     ),
     Cause(
         "unconverged",
@@ -320,6 +337,15 @@ CAUSES = [
         _SPECTRUM | _checks("variance.", "components.", "paths.fit_transform", "inverse."),
         evidence.unconverged,
         confirmed=lambda failures: len(failures) > 1,
+    ),
+    Cause(
+        "not-leading",
+        "the components are true eigenvectors, but not the leading ones. Sort them by descending "
+        "eigenvalue before cutting to k; an iteration needs a random start.",
+        _SPECTRUM | _checks("variance.", "scores.held_out", "inverse."),
+        mistakes.other_eigenvectors,
+        akin="unsorted",
+        last_resort=True,
     ),
     Cause(
         "not-a-number",

@@ -70,10 +70,13 @@ def uncentred_fit(trial: Trial, check: str) -> bool:
     if _passes("variance.values", trial) and _passes("components.residual", trial):
         return False
     squares = np.linalg.svd(truth.X, compute_uv=False) ** 2 / (truth.n - 1)
-    if "variances" in trial.answer or "components" not in trial.answer:
-        return _variances_are(trial, squares, trial.bounds.rounding * squares[0])
+    bound = trial.bounds.rounding * squares[0]
+    if _variances_are(trial, squares, bound) or "components" not in trial.answer:
+        return _variances_are(trial, squares, bound)
+    # The variances may have any divisor, so the direction decides.
     captured = np.linalg.norm(truth.X @ trial["components"][0]) ** 2 / (truth.n - 1)
-    return bool(abs(captured - squares[0]) <= THRESHOLD * trial.bounds.rounding * squares[0])
+    is_true = _passes("components.residual", trial)
+    return bool(not is_true and truth.p > 1 and abs(captured - squares[0]) <= THRESHOLD * bound)
 
 
 def _error(trial: Trial, check: str) -> float:

@@ -28,7 +28,7 @@ def example_of(judged: Judgement, check: str) -> Example:
     found, problem = judged.measures[check], judged.trial.asked
     given = {"n_components": None, **problem.options}
     options = ", ".join(
-        f"{key}={given[key]!r}"
+        f"{key}={'yours' if isinstance(given[key], tuple) else repr(given[key])}"
         for key in given
         if key == "n_components" or given[key] != OPTIONS[key].default
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
-from pca_conformance.core.conditions import holds
+from pca_conformance.core.conditions import ORDINARY, holds
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
@@ -29,11 +29,6 @@ from pca_conformance.targets.resolving import Target
 _EVIDENT = 1e4 * THRESHOLD
 # A smaller error is a loss of digits where variances nearly tie, and no wrong answer.
 _LEAST_ORDINARY_ERROR = 1e-10
-ORDINARY = (
-    "route == fit and dtype == float64 and layout == C and p >= 2 and aspect > 1 and n <= 5000 "
-    "and offset <= 10 and scale > 0.01 and scale < 1e4 and condition < 1e3 "
-    "and not tied and not deficient"
-)
 
 
 class Diagnosis:

@@ -27,6 +27,9 @@ _SAME_PLACE = 0.8
 _ALONG_UNEXPLAINED, _ALONG_UNEXPECTED = 0.5, 0.9
 # Where the cause does give it, so many suffice for its other failures nearby to follow.
 _ALONG_EXPECTED = 0.25
+# So few failures beside a finding are its own, with a signature that another mistake has blurred.
+_STRAGGLERS = 0.15
+
 _OF_THE_SCORES = (
     "scores.",
     "whiten.",
@@ -103,6 +106,7 @@ class Grouping:
             while any(follow_ups or not _in_follow_up(each) for each in self.left[root]):
                 cause, failures = self._explained(root) or (None, _alike(self.left[root]))
                 group = next((g for g in groups if self._continues(g, cause, failures)), None)
+                group = group or (None if cause else _with_stragglers(groups, root, failures))
                 if not group:
                     groups.append(group := Group(root, cause))
                 self._claim(group, root, failures)
@@ -141,7 +145,7 @@ class Grouping:
         ]
         for cause, fitting in sorted(fitted, key=_experiments_first):
             # A message, or NaN from the solver, is not blurred near a threshold.
-            from_solver = cause.last_resort and root.startswith(
+            from_solver = cause.id == "not-a-number" and root.startswith(
                 ("mean.", "variance.", "components.")
             )
             certain = fitting and (root == "run.completes" or from_solver)
@@ -195,6 +199,17 @@ class Grouping:
                 group.failures[id] += taken
                 own |= (gone := set(taken))
                 self.left[id] = [each for each in left if each not in gone]
+
+
+def _with_stragglers(groups: list[Group], root: str, failures: list[Failure]) -> Group | None:
+    """The finding that unexplained failures of one of its checks most likely belong to."""
+    if root == "run.completes" or any(map(_in_follow_up, failures)):
+        return None
+    for group in groups:
+        is_few = len(failures) <= _STRAGGLERS * len(group.members) and root in group.failures
+        if is_few or (not group.cause and group.root == root):
+            return group
+    return None
 
 
 def _same_cause(

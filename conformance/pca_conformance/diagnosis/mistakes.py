@@ -10,6 +10,7 @@ from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.measure import column_norms
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import Trial
+from pca_conformance.worker.copies import arranged, element_strides
 
 # Signatures tell gross mistakes apart, and need no sharper comparison than this.
 _NEAR = 1e-3
@@ -95,6 +96,24 @@ def rows_for_columns(trial: Trial, check: str) -> bool:
     return bool(np.abs(rows[:, None] - columns).max(axis=2).min(axis=1).max() < _NEAR)
 
 
+def rows_sorted(trial: Trial, check: str) -> bool:
+    """Each direction has the entries of an eigenvector, in another order."""
+    truth, V = trial.truth, directions(trial)
+    if V is None or truth.p < 3 or _eigenvalues_of(V[: trial.nonnull], trial) is not None:
+        return False
+    rows, true = np.sort(np.abs(V[: trial.nonnull])), np.sort(np.abs(truth.components))
+    if np.abs(V @ truth.components.T).max(axis=1).min() > 0.99 or rows[0, -1] > 0.99:
+        return False  # Nearly right, or near an axis, which looks like any other.
+    return bool(np.abs(rows[:50, None] - true[:50]).max(axis=2).min(axis=1).max() < _NEAR**2)
+
+
+def other_eigenvectors(trial: Trial, check: str) -> bool:
+    """True eigenvectors, but not the leading ones in their order."""
+    V = directions(trial)
+    along = None if V is None else _eigenvalues_of(V, trial)
+    return along is not None and np.abs(along - trial.variances).max() > _NEAR * trial.truth.largest
+
+
 def uncentred_directions(trial: Trial, check: str) -> bool:
     """The first direction is that of the data as it is, and not that of the centred data."""
     truth, V = trial.truth, directions(trial)
@@ -141,9 +160,8 @@ def integer_scores(trial: Trial, check: str) -> bool:
     if scores is None or trial.problem.X.dtype.kind == "f":
         return False
     # They may have been cast to floats afterwards; wrong whole numbers give that away.
-    return scores.dtype.kind in "iu" or bool(
-        scores.size > 2 and not (scores.real % 1).any() and scores.any()
-    )
+    is_whole = scores.size > 2 and scores.any() and not (scores.real % 1).any()
+    return scores.dtype.kind in "iu" or bool(is_whole and not _passes("scores.values", trial))
 
 
 def is_integer(trial: Trial, check: str) -> bool:
@@ -151,9 +169,9 @@ def is_integer(trial: Trial, check: str) -> bool:
 
 
 def as_floats(problem: Problem) -> Problem:
-    return problem.changed(
-        X=problem.X.astype(float), held_out=problem.held_out.astype(float), recipe=None
-    )
+    """The layout stays, or the experiment could hide a fault of that."""
+    X = arranged(problem.X.astype(float), element_strides(problem.X), problem.X.flags.writeable)
+    return problem.changed(X=X, held_out=problem.held_out.astype(float), recipe=None)
 
 
 def full_basis(trial: Trial, check: str) -> bool:

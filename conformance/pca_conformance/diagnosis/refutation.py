@@ -12,6 +12,7 @@ from pca_conformance.core.canonical import truth_of
 from pca_conformance.core.conditions import ALWAYS, holds, parse
 from pca_conformance.core.facts import Facts, facts_of
 from pca_conformance.core.problem import Choice, Problem
+from pca_conformance.features import OPTIONS
 from pca_conformance.plan.specs import ProblemSpec
 from pca_conformance.run.runner import Runner
 
@@ -28,6 +29,7 @@ _VARIED = {
     **dict.fromkeys(["dtype", "integer"], ("dtype",)),
     **{name: (name,) for name in ("offset", "layout", "whiten")},
 }
+_OF_THE_CALL = {"route", "missing", *OPTIONS} - {"whiten"}
 _MAKE = ("family", "spectrum", "count", "n")
 
 FailsAlike = Callable[[Problem], Facts | None]
@@ -63,7 +65,7 @@ def _refutations(
     small = sorted((each for each in failures if not each.own), key=lambda each: each.X.size)[:30]
     for clause in parse(condition):
         # Leaving these means another route or option, which every first run has done already.
-        if not small or clause.fact == "route":
+        if not small or clause.fact in _OF_THE_CALL:
             continue
         runs = 0
         for _ in range(_DRAWS):

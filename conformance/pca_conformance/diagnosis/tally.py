@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pca_conformance.core.bounds import THRESHOLD
+from pca_conformance.core.conditions import ORDINARY, holds
 from pca_conformance.core.facts import Facts
 from pca_conformance.core.grades import Grade, grade_of
 from pca_conformance.core.measure import Measure
@@ -67,6 +68,7 @@ class Tally:
     worst_passing: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     hits: Counter[Deviation] = field(default_factory=Counter)
     worst_known: dict[Deviation, float] = field(default_factory=lambda: defaultdict(float))
+    ordinary_hits: Counter[Deviation] = field(default_factory=Counter)
     exercised: Counter[Deviation] = field(default_factory=Counter)
     limited: Counter[str] = field(default_factory=Counter)
     abandoned: int = 0
@@ -121,6 +123,10 @@ class Tally:
         for each, ratio in judged.known.items():
             self.hits[each] += 1
             self.worst_known[each] = max(self.worst_known[each], ratio)
+        if judged.known and holds(ORDINARY, judged.facts):
+            self.ordinary_hits.update(
+                each for each in judged.known if not each.check.startswith("invalid.")
+            )
         self.exercised.update(judged.absent)
         self.known.update({each.check for each in judged.known})
         if len(self.passes) < SAMPLE:
@@ -139,7 +145,16 @@ class Tally:
         self.facts |= other.facts
         self.sources |= other.sources
         self.grades.update(other.grades)
-        for name in ("decided", "undecided", "failed", "known", "hits", "exercised", "limited"):
+        for name in (
+            "decided",
+            "undecided",
+            "failed",
+            "known",
+            "hits",
+            "ordinary_hits",
+            "exercised",
+            "limited",
+        ):
             getattr(self, name).update(getattr(other, name))
         for name in ("worst_failing", "worst_passing", "worst_known"):
             mine = getattr(self, name)

@@ -47,6 +47,7 @@ def known_results(
             tally.exercised[each],
             finite(tally.worst_known[each]) if tally.hits[each] else None,
             state(each),  # type: ignore[arg-type]
+            bool(tally.ordinary_hits[each]),
         )
         for each in deviations
     ]

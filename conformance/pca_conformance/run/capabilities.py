@@ -48,6 +48,9 @@ class Capabilities:
     broken: frozenset[str] = frozenset()
     """The outputs that raise on the easy matrix."""
 
+    counts_by_scores: bool = False
+    """Whether only the scores are cut to k."""
+
     def withheld(self, problem: Problem) -> frozenset[str]:
         """The outputs that are not offered under this problem's options."""
         features = {problem.route, *features_of(problem)} if self.unavailable else ()
@@ -103,6 +106,8 @@ class Capabilities:
             changes.update(relation=None, calls=(calls := ("held",)))
         if not self.outputs & of_the_fit() and not {"scores", SCORES_ONLY} & set(calls):
             changes["calls"] = (*calls, "scores")  # They are all that shows the fit.
+        elif self.counts_by_scores and not {"scores", "held", SCORES_ONLY} & set(calls):
+            changes["calls"] = (*calls, "held")
         return problem.changed(**changes) if changes else problem
 
     def _takes_type(self, rows: Array) -> bool:

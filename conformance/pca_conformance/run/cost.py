@@ -1,8 +1,8 @@
 """Learn how a target's time grows with the matrix, so as not to send it what it cannot finish."""
 
 import math
-import time
 from collections.abc import Callable
+from time import perf_counter
 from typing import NamedTuple
 
 from pca_cases.recipes import Recipe
@@ -68,5 +68,5 @@ def _limit(run: Run, side: _Side, seconds: float) -> dict[str, str] | None:
 
 
 def _timed(run: Run, problem: Problem) -> float | None:
-    started = time.perf_counter()
-    return time.perf_counter() - started if run(problem) else None
+    started = perf_counter()
+    return perf_counter() - started if run(problem) else None

@@ -30,25 +30,44 @@ def inferred(
     trials = [trial for problem in problems if (trial := run(problem)) and trial.k]
     if not trials:
         return {}
-    conventions = declared
+    # A missing centring is a fault, but it must not hide the conventions.
+    uncentred = changed(declared, centre="no")
+    is_uncentred = all(
+        unexplained(best_reading(trial)) and not unexplained(best_reading(trial.under(uncentred)))
+        for trial in trials
+    )
+    conventions = uncentred if is_uncentred else declared
     for trial in trials:
         conventions = best_reading(trial.under(conventions)).conventions
     for trial in trials[:-1]:
         unproven = changes_between(conventions, best_reading(trial.under(conventions)).conventions)
         conventions = changed(conventions, **{key: getattr(declared, key) for key in unproven})
-    table: dict[str, Any] = {"conventions": changes_between(declared, conventions)}
-    whole = [trial.under(conventions) for trial in trials if trial.problem.choice == "all"]
-    if whole and all(trial.k < trial.rank for trial in whole) and declared.default_count == "all":
-        table["conventions"]["default_count"] = "own"
-        if len(counts := {trial.k for trial in whole}) == 1 and (k := counts.pop()) > 1:
-            reason = f"It keeps {k} components."
-            table["limits"] = [
-                {"when": when, "reason": reason} for when in (f"p < {k}", f"n < {k}")
-            ]
-    elif whole and (deficient := run(_TWICE)) and deficient.under(conventions).k == _X.shape[1] - 1:
-        table["conventions"] |= changes_between(
-            declared, changed(declared, null_components="dropped")
-        )
+    conventions = changed(conventions, centre=declared.centre)
+
+    def read(problem: Problem) -> Trial | None:
+        seen = run(problem)
+        return seen and seen.under(conventions)
+
+    table = own_count(read)
+    deficient = None if table or declared.default_count == "own" else read(_TWICE)
+    if deficient and deficient.problem.choice == "all" and deficient.k == _X.shape[1] - 1:
+        conventions = changed(conventions, null_components="dropped")
+    found = changes_between(declared, conventions) | table.get("conventions", {})
+    return table | {"conventions": found}
+
+
+def own_count(run: Callable[[Problem], Trial | None]) -> dict[str, Any]:
+    """The keys of a table, if the target keeps fewer than all components unasked."""
+    trials = (run(problem) for problem in (EASY, _OTHER))
+    whole = [each for each in trials if each and each.k and each.problem.choice == "all"]
+    if not whole or any(
+        each.k >= each.rank or each.conventions.default_count == "own" for each in whole
+    ):
+        return {}
+    table: dict[str, Any] = {"conventions": {"default_count": "own"}}
+    if len(counts := {trial.k for trial in whole}) == 1 and (k := counts.pop()) > 1:
+        reason = f"It keeps {k} components."
+        table["limits"] = [{"when": when, "reason": reason} for when in (f"p < {k}", f"n < {k}")]
     return table
 
 

@@ -46,9 +46,7 @@ def is_working(value: Array, truth: Truth) -> bool:
         truth.X.std(axis=0) if value.size in (truth.p, truth.X.size) else np.ones(1),
     )
     if value.shape == (truth.p, truth.p) and np.allclose(value, value.T, rtol=_SAME, atol=0):
-        products = truth.centred.T @ truth.centred
-        scales = np.sqrt(np.abs(np.diag(value) / np.diag(products)))
-        return _close(value, np.nan_to_num(products * np.outer(scales, scales)))
+        return any(_is_scaled(value, rows.T @ rows) for rows in (truth.centred, truth.X))
     if value.size == max(value.shape, default=0) <= truth.p:
         vector = value.ravel()
         is_order = vector.dtype.kind in "iu" or sorted(vector - vector.min()) == [
@@ -67,6 +65,11 @@ def is_working(value: Array, truth: Truth) -> bool:
         )
         for each in (value, value.T)
     )
+
+
+def _is_scaled(value: Array, products: Array) -> bool:
+    scales = np.sqrt(np.abs(np.diag(value) / np.diag(products)))
+    return _close(value, np.nan_to_num(products * np.outer(scales, scales)))
 
 
 def _close(value: Array, like: Array) -> bool:

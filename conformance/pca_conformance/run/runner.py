@@ -25,7 +25,7 @@ from pca_conformance.core.truth import Truth
 from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
 from pca_conformance.run.cost import learned_limits
-from pca_conformance.run.discovery import described, inferred, shown_by_options
+from pca_conformance.run.discovery import described, inferred, own_count, shown_by_options
 from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
 from pca_conformance.run.probe import EASY_COUNT, probe
 from pca_conformance.run.reading import find_reading
@@ -107,8 +107,10 @@ class Runner:
         self._capabilities = probe(self.adapter, self.settings, features)
         if reading and not (self.target.declares_conventions or reading.promises_scikit_learn):
             self.infer_conventions()
+        elif reading and not self.target.declares_conventions and "count" not in features:
+            self._infer(lambda: own_count(self._trial))
         else:
-            self._infer(lambda: {})
+            self._infer(dict)
         return self._capabilities
 
     def infer_conventions(self, whiten: bool = False) -> None:
@@ -171,6 +173,9 @@ class Runner:
     def _amend(self, table: dict[str, Any]) -> None:
         self.target = self.target.with_table(table).at_versions(self.adapter.greeting().versions)
         self.settings = self.target.settings
+        if self._capabilities:
+            is_uncut = self.settings.conventions.variances == "all-with-components"
+            self._capabilities.counts_by_scores = is_uncut
 
     def while_loading(self, work: Iterator[T]) -> list[T]:
         """As many items as another thread can take while the target loads and is probed."""

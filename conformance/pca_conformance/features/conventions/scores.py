@@ -42,7 +42,7 @@ declare(
                 "uncentred-scores",
                 "rows are projected with the mean left in. Subtract it, or declare "
                 '`scores = "uncentred"`.',
-                ("scores.", "whiten.", "inverse.", "paths.fit_transform"),
+                ("scores.", "whiten.", "inverse.", "paths.fit_transform", "variance.divisor"),
                 also_passes=("scores.held_out",),
             )
         },

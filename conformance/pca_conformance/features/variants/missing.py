@@ -41,8 +41,9 @@ _GAPS: dict[str, Any] = {
     "one column": lambda i, j, n, p: (i % 4 == 0) & (j == p - 1),
     "two in a row": lambda i, j, n, p: (i % 5 == 0) & ((j - i // 5) % p < min(2, p - 1)),
     "first and last row": lambda i, j, n, p: (i == 0) & (j == 0) | (i == n - 1) & (j == p - 1),
+    "every row": lambda i, j, n, p: (i + j * (1 + i // 4 % 2 * 2)) % 4 == 0,
 }
-_LEAST_COLUMNS = 6
+_LEAST_ROWS, _LEAST_COLUMNS = 3, 6
 
 
 def _setting(problem: Problem, conventions: Conventions) -> tuple[str, str, bool] | None:
@@ -55,7 +56,11 @@ def _setting(problem: Problem, conventions: Conventions) -> tuple[str, str, bool
 def _handled(data: Analysed, setting: tuple[str, str, bool], problem: Problem) -> Analysed:
     way, divisor, is_standardised = setting
     if way == "drop":
-        return replace(data, X=data.X[~np.isnan(data.X).any(axis=1)])
+        complete = data.X[~np.isnan(data.X).any(axis=1)]
+        is_enough = len(complete) >= _LEAST_ROWS
+        return replace(
+            data, X=complete if is_enough else np.nan_to_num(data.X), left_open=not is_enough
+        )
     # A scale may be taken before or after the gaps are filled.
     filled = replace(data, X=variants.mean_imputed(data.X), left_open=is_standardised)
     if way == "mean":
@@ -139,8 +144,7 @@ def _of_low_rank(rank: int, problem: Problem) -> Problem:
     )
 
 
-_TALL = (
-    ("shapes", ("very_tall",)),
+_ORDINARY = (
     ("families", ("rotated", "integers", "gaussian", "drifting")),
     ("spectra", ("slow", "separated")),
     ("offsets", (1.0, 0.0, 10.0, 1e3)),
@@ -148,16 +152,27 @@ _TALL = (
 )
 
 
-def _follow_up(derive: Any, *dtypes: str, weight: int = 1) -> FollowUp:
-    ingredients = (*_TALL, ("dtypes", dtypes))
-    return FollowUp(
-        derive, ("all", "few"), ingredients, weight=weight, scenarios=tuple(_GAPS), optional=True
-    )
+def _of_iterations(rank: int) -> FollowUp:
+    ingredients = (*_ORDINARY, ("shapes", ("very_tall",)), ("dtypes", ("float64",)))
+    scenarios = tuple(reversed(_GAPS))
+    derive = partial(_of_low_rank, rank)
+    return FollowUp(derive, ("all",), ingredients, weight=2, scenarios=scenarios, optional=True)
 
 
 @paired(
     "missing.handling",
-    _follow_up(_with_gaps, "float64", "float64", "float32", weight=6),
+    FollowUp(
+        _with_gaps,
+        ("all", "few"),
+        (
+            *_ORDINARY,
+            ("shapes", ("very_tall", "very_tall", "tall", "wide")),
+            ("dtypes", ("float64", "float64", "float32")),
+        ),
+        weight=8,
+        scenarios=tuple(_GAPS)[:-1],  # The last leaves no complete row.
+        optional=True,
+    ),
     causes="Dropped rows stay in the mean or in the divisor, or a gap counts as zero.",
     feature="missing",
 )
@@ -171,7 +186,7 @@ def _as_declared(first: Trial, second: Trial) -> None:
 
 @paired(
     "missing.rank_one",
-    _follow_up(partial(_of_low_rank, 1), "float64", weight=2),
+    _of_iterations(1),
     causes="A regression counts a gap as zero, or the iteration stops too early.",
     feature="rank-one",
 )
@@ -185,7 +200,7 @@ def _recovers_rank_one(first: Trial, second: Trial) -> None:
 
 @paired(
     "missing.low_rank",
-    _follow_up(partial(_of_low_rank, 2), "float64", weight=2),
+    _of_iterations(2),
     causes="The mean is not estimated again with the gaps, or the iteration stops too early.",
     feature="low-rank",
 )

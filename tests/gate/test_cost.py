@@ -1,0 +1,62 @@
+"""What a target cannot finish is not sent to it. The clock is made up, so nothing here is timed."""
+
+import os
+import pty
+import subprocess
+
+import numpy as np
+import pytest
+
+from pca_conformance import check
+from pca_conformance.run import cost
+from running import COMMAND, environment
+from zoo.base import PCA
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(cost, "perf_counter", lambda: now[0])
+    return now
+
+
+@pytest.mark.parametrize(
+    ("seconds", "expected"),
+    [
+        (lambda n, p: 1e-7 * n * p, []),
+        (lambda n, p: 2 + 1e-7 * n * p, []),
+        (lambda n, p: 5e-4 * n, ["n > 20000"]),
+        (lambda n, p: 1e-7 * n**2, ["n > 10000"]),
+        (lambda n, p: (n / 1000) ** 3, ["n > 2000 and n <= 100000"]),
+        (lambda n, p: (p / 100) ** 3, ["p > 200"]),
+    ],
+)
+def test_limits_follow_the_growth(clock, seconds, expected):
+    def run(problem):
+        clock[0] += seconds(*problem.X.shape)
+        return True
+
+    assert [each["when"] for each in cost.learned_limits(run, 10)] == expected
+
+
+def test_the_report_lists_what_is_left_out_and_own_data_still_runs(clock):
+    class Slow(PCA):
+        def fit(self, X, y=None):
+            clock[0] += 5e-4 * np.shape(X)[0] if np.shape(X) else 0
+            return super().fit(X)
+
+    own = np.random.default_rng(0).standard_normal((22000, 3))
+    report = check(Slow, data=[own], counterexamples=False)
+    ((limit,), (data,)) = report.limits, report.data
+    assert (limit.when, limit.problems > 3, data.verdict) == ("n > 20000", True, "right")
+    assert "beyond the limits" in str(report)
+    assert check(Slow, extends="reference", counterexamples=False, shrink=False).limits == []
+
+
+def test_a_terminal_shows_the_first_failure_before_the_report(tmp_path):
+    reader, terminal = pty.openpty()
+    command = [*COMMAND, "check", "zoo.faults_variances:DivisorN", "--shard", "1/20"]
+    options = {"cwd": tmp_path, "env": environment(tmp_path), "stdout": subprocess.PIPE}
+    assert subprocess.run(command, stderr=terminal, **options).returncode == 1
+    assert b"FAILED variance.values" in os.read(reader, 10_000)
+    assert subprocess.run(command, stderr=subprocess.PIPE, **options).stderr == b""
