@@ -87,9 +87,14 @@ def test_the_page_is_self_contained_and_text_stays_text(pages, name):
     assert f"ValueError: {HOSTILE}" in page.text
 
 
-def test_verdict_then_findings_then_known_then_headroom(report, pages):
+def test_findings_then_known_then_verdict_then_headroom(report, pages):
     text = pages["check"].text
-    parts = [phrases.conclusion(report), report.findings[0].advice, "Stale.", "Headroom is"]
+    parts = [
+        report.findings[0].advice,
+        "Known deviations",
+        phrases.conclusion(report),
+        "Headroom is",
+    ]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
     for row in phrases.check_rows(report):

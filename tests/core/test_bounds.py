@@ -7,13 +7,15 @@ import pytest
 from core.exact import EPS32, EPS64, answer, problem, trial
 from pca_conformance.core.bounds import Bounds
 from pca_conformance.core.measure import Measure, entries, same, worse
+from pca_conformance.core.truth import Analysed
 
 
 def bounds(n=400, p=4, deviations=(2, 1), distance=8.0, eps=1e-10, accuracy=0.0):
     """By default g = 20 + 2."""
     variances = np.square(deviations, dtype=float)
     spectrum = {"variances": variances, "largest": variances[0], "spread": deviations[0]}
-    return Bounds(SimpleNamespace(n=n, p=p, distance=distance, **spectrum), eps, accuracy)
+    sizes = {"n": n, "p": p, "row_size": deviations[0] + distance, "analysed": Analysed(variances)}
+    return Bounds(SimpleNamespace(**sizes, **spectrum), eps, accuracy)
 
 
 def near(value, rel=1e-6):

@@ -5,7 +5,7 @@ import pytest
 
 from core.exact import matrix, problem
 from pca_conformance.core.conditions import Clause, holds, parse
-from pca_conformance.core.facts import NUMBERS, WORDS, facts_of, flags
+from pca_conformance.core.facts import NUMBERS, facts_of, flags, words
 from pca_conformance.core.truth import Truth
 
 
@@ -73,7 +73,7 @@ def test_all_clauses_must_hold():
 
 
 def test_every_fact_that_parses_has_a_value():
-    assert facts().keys() == {*NUMBERS, *flags(), *WORDS}
+    assert facts().keys() == {*NUMBERS, *flags(), *words()}
 
 
 def test_numbers_of_a_known_matrix():

@@ -161,6 +161,23 @@ def _(outputs, t):
     outputs["components"][1] += t * (DL / (9 - 4) + DV) * AXES[3]
 
 
+# The centred rows are +-(4, 3, 2, 1) sqrt(15) / 4 along the axes, so every T-squared is 2 x 15 / 16.
+ROW = math.sqrt(30 * 15 / 16)
+
+
+@planted("rows.t_squared")
+def _(outputs, t):
+    outputs["t_squared"] = (
+        np.full(16, 30 / 16) + t * 2 * (30 / 16 + math.sqrt(16 * 2 * 30 / 16)) * DC / 9
+    )
+
+
+@planted("rows.q_residuals")
+def _(outputs, t):
+    bound = 16 * 2 * DC + ROW**2 * DV + ROW * 2 * DX
+    outputs["q_residuals"] = np.full(16, (4 + 1) * 15 / 16) + t * bound
+
+
 @planted("scores.covariance")
 def _(outputs, t):
     outputs["scores"][:, 1] *= math.sqrt(1 + t * DC / 9)
@@ -225,7 +242,7 @@ AGREEING = (
     *("paths.partial_fit", "paths.short_batch", "paths.sparse"),
     *("paths.dataframe", "paths.other_types", "paths.pickle"),
     *("state.refit", "state.set_params", "state.isolated"),
-    *("state.edits", "state.random"),
+    *("state.edits", "state.random", "paths.fewer_outputs"),
 )
 for id in AGREEING:
     GRADED[id, "variances"] = partial(disagreeing, id)

@@ -58,6 +58,8 @@ FAIR_CAUSES = {
     "IntegerScores": "integer-scores",
     "LoadingsForComponents": "scaled-loadings",
     "UnsortedEig": "unsorted",
+    "FlipsBothAxes": "rows-sorted",
+    "StopsAtAnyEigenvector": "not-leading",
     "DiagonalShortcutUnsorted": "unsorted",
     "CrashesOnOneColumn": "one-column",
     "CentresByBatchMean": "own-mean",

@@ -41,6 +41,12 @@ def test_a_model_that_does_not_survive_saving_fails(monkeypatch, tmp_path):
     (tmp_path / "node_modules").mkdir()
     (tmp_path / "node_modules/ml-pca").symlink_to(Path(found.strip()).parent)
     monkeypatch.chdir(tmp_path)
-    report = check("ml-pca", profile="quick", counterexamples=False, shrink=False)
+    scaled = {"params": {"scale": True}, "conventions": {"standardize": "n-1"}}
+    report = check("ml-pca", profile="quick", counterexamples=False, shrink=False, **scaled)
     assert report.target_versions["ml-pca"] == "4.0.0"
-    assert [each.check for each in report.findings] == ["paths.pickle"]
+    assert report["paths.pickle"].status == "failed"
+    (tmp_path / "node_modules/ml-pca").unlink()
+    assert (
+        check("ml-pca", profile="quick", counterexamples=False, **scaled)["paths.pickle"].status
+        == "passed"
+    )

@@ -27,6 +27,8 @@ from pca_conformance.run.recognition import is_working, output_of
 
 _NO_PCA = {"mean", "component_count", "noise_variance"}
 _OUTPUT_OF = OUTPUT_OF | {"center": "mean"}
+# Wide data may come with a score for each of its p columns, but judging those takes p^2 of memory.
+_MOST_NULL_SCORES = 5000
 _SUFFIXES = (".mat", ".npz", ".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -210,7 +212,8 @@ def _shaped(name: str, output: str, value: Array, truth: Truth) -> Array:
         value if output == "component_count" or value.dtype.kind in "fc" else value.astype(float)
     )
     length = {"components": truth.p, "mean": truth.p, "scores": truth.n}.get(output)
-    if length and length not in value.shape:
+    too_many = output == "scores" and value.size > truth.n * max(truth.most, _MOST_NULL_SCORES)
+    if length and (length not in value.shape or too_many):
         raise CannotRun(
             f"{name} is not a result for this {truth.n} x {truth.p} matrix: {output} has shape "
             f"{value.shape}. Give the data that it was computed from with --data."

@@ -25,8 +25,8 @@ class Cause:
     """A change to the problem after which the failure must be gone."""
     confirmed: Callable[[list[Facts]], bool] = bool
     """What the failures that it fits must show as a whole."""
-    akin: str = ""
-    """Another cause that the same mistake can look like on other problems."""
+    akin: tuple[str, ...] = ()
+    """Other causes that the same mistake can look like on other problems."""
     last_resort: bool = False
     """Whether it only describes a failure, and so yields to any cause that explains it."""
 
@@ -146,7 +146,7 @@ CAUSES = [
         lambda trial, check: (
             mistakes.unsorted(trial, check) and not evidence.reversed_order(trial, check)
         ),
-        akin="ascending",
+        akin=("ascending",),
     ),
     Cause(
         "general-eig",
@@ -163,7 +163,7 @@ CAUSES = [
         lambda trial, check: (
             mistakes.rows_for_columns(trial, check) and not evidence.swapped(trial, check)
         ),
-        akin="transposed",
+        akin=("transposed",),
     ),
     Cause(
         "rows-sorted",
@@ -344,7 +344,7 @@ CAUSES = [
         "eigenvalue before cutting to k; an iteration needs a random start.",
         _SPECTRUM | _checks("variance.", "scores.held_out", "inverse."),
         mistakes.other_eigenvectors,
-        akin="unsorted",
+        akin=("unsorted", "ascending"),
         last_resort=True,
     ),
     Cause(

@@ -114,7 +114,7 @@ class Grouping:
 
     def _continues(self, group: Group, cause: Cause | None, failures: list[Failure]) -> bool:
         """One cause can be at work in two places, which are then two findings."""
-        if cause and group.cause and (cause.akin == group.cause.id or group.cause.akin == cause.id):
+        if cause and group.cause and (group.cause.id in cause.akin or cause.id in group.cause.akin):
             return True
         if group.cause is not cause:
             return False

@@ -99,12 +99,16 @@ def rows_for_columns(trial: Trial, check: str) -> bool:
 def rows_sorted(trial: Trial, check: str) -> bool:
     """Each direction has the entries of an eigenvector, in another order."""
     truth, V = trial.truth, directions(trial)
-    if V is None or truth.p < 3 or _eigenvalues_of(V[: trial.nonnull], trial) is not None:
+    if V is None or truth.p < 3 or not trial.nonnull or trial.problem.route != "fit":
         return False
-    rows, true = np.sort(np.abs(V[: trial.nonnull])), np.sort(np.abs(truth.components))
-    if np.abs(V @ truth.components.T).max(axis=1).min() > 0.99 or rows[0, -1] > 0.99:
+    if _eigenvalues_of(V[: trial.nonnull], trial) is not None:
+        return False
+    cosines = np.abs(V @ truth.components.T).max(axis=1)
+    if cosines.min() > 0.99 or np.abs(V[0]).max() > 0.99:
         return False  # Nearly right, or near an axis, which looks like any other.
-    return bool(np.abs(rows[:50, None] - true[:50]).max(axis=2).min(axis=1).max() < _NEAR**2)
+    rows, true = np.sort(V[: trial.nonnull][:50]), truth.components[:50]
+    either_sign = np.sort(np.vstack([true, -true]))
+    return bool(np.abs(rows[:, None] - either_sign).max(axis=2).min(axis=1).max() < _NEAR**2)
 
 
 def other_eigenvectors(trial: Trial, check: str) -> bool:
