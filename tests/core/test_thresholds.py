@@ -161,7 +161,7 @@ def _(outputs, t):
     outputs["components"][1] += t * (DL / (9 - 4) + DV) * AXES[3]
 
 
-# The centred rows are +-(4, 3, 2, 1) sqrt(15) / 4 along the axes, so every T-squared is 2 x 15 / 16.
+# The centred rows are +-(4, 3, 2, 1) sqrt(15) / 4 along the axes, so each T-squared is 30 / 16.
 ROW = math.sqrt(30 * 15 / 16)
 
 

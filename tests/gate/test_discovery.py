@@ -102,7 +102,37 @@ class KeepsUnsortedEigenvalues:
         return (np.asarray(X, float) - self.mean) @ self.components[:n].T
 
 
+class WithSampleCovariance(KeepsUnsortedEigenvalues):
+    def fit(self, X):
+        super().fit(X)
+        self.sample = np.atleast_2d(np.cov(np.transpose(X)))
+
+    def get_covariance(self):
+        return self.sample.copy()
+
+
+class FitsInConstructor:
+    def __init__(self, X):
+        self.mean, self.V, _, _ = solved(X)
+
+    def reduce(self, X, K):
+        return (np.asarray(X, float) - self.mean) @ self.V[:K].T
+
+    def reconstruct(self, Z):
+        return Z @ self.V[: Z.shape[1]] + self.mean
+
+
+class WrapsTwoComponents:
+    def fit(self, X):
+        if min(np.shape(X)) < 2:
+            raise ValueError("two components need two columns")
+        _, self.components_, self.explained_variance_, _ = solved(X, 2)
+
+
 STYLES = {
+    WithSampleCovariance: ('covariance = "sample"', {"covariance"}),
+    FitsInConstructor: ("K is the count", {"scores"}),
+    WrapsTwoComponents: ('default_count = "own"', {"components"}),
     in_columns: ("samples in columns", {"scores", "components", "variances"}),
     count_first: ("how_many is the count", {"scores"}),
     with_reconstruction: ("returns scores, reconstruction", {"scores", "reconstruction"}),
@@ -134,6 +164,39 @@ def test_missing_centring_is_no_convention():
         return X @ np.linalg.svd(np.asarray(X, float), full_matrices=False)[2].T
 
     assert check(uncentred).findings[0].cause == "no-centring"
+
+
+def uncentred_by_n(X):
+    V, variances, _ = np.linalg.svd(X.T.astype(float) @ X / len(X))
+    return V, variances
+
+
+def sorts_rows(X, k):
+    values, vectors = np.linalg.eigh(np.atleast_2d(np.cov(X.T)))
+    return vectors[:, ::-1][np.argsort(values)[::-1]][:, :k]
+
+
+def projects_raw_rows(X):
+    V = solved(X / X.std(axis=0))[1]
+    return V, X @ V.T
+
+
+def covariance_of_rows(X, k):
+    return np.linalg.eigh(np.cov(X - X.mean(axis=0)))[1][:, ::-1][:, :k]
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [
+        (uncentred_by_n, "no-centring"),
+        (sorts_rows, "rows-sorted"),
+        (projects_raw_rows, "projects-unscaled"),
+        (covariance_of_rows, "covariance-of-rows"),
+    ],
+)
+def test_a_mistake_is_named_whatever_the_conventions(target, cause):
+    report = check(target)
+    assert report.findings[0].cause == cause, str(report)
 
 
 def test_scikit_learns_names_promise_its_conventions():

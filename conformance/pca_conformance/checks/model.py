@@ -27,6 +27,8 @@ def _discarded(trial: Trial) -> float:
 
 @lru_cache(maxsize=1)
 def _model(trial: Trial) -> Array | None:
+    if trial.conventions.covariance == "sample":
+        return trial.truth.times_covariance(np.eye(trial.truth.p))
     if "noise_variance" in trial.answer:
         noise = float(trial["noise_variance"])
     elif trial.truth.most == trial.truth.p:
@@ -79,7 +81,8 @@ def noise(trial: Trial) -> Measure:
 def covariance(trial: Trial) -> Measure | None:
     """The model's covariance follows from its components, variances and noise, whitened or not.
 
-    max |covariance - M| <= 2 dl, where M = V' max(L - noise, 0) V + noise I
+    max |covariance - M| <= 2 dl, where M = V' max(L - noise, 0) V + noise I, or the data's
+    covariance under covariance = "sample"
     """
     if (model := _model(trial)) is None:
         return None

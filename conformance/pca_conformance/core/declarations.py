@@ -88,6 +88,8 @@ class Convention:
     inferred_with: tuple[tuple[str, ...], ...] = ()
     """For each attempt to infer it, the other conventions that are varied along with it.
     So `((),)` infers it on its own, and `()` never."""
+    proven_by: tuple[str, ...] = ()
+    """Checks that must not fail under an inferred value, which could else hide a fault's kind."""
     advice: Mapping[str, Advice] = field(default_factory=dict)
     matlab: Any = None
     """The default for a .m file, if it differs."""

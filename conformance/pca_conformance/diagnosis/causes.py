@@ -201,6 +201,19 @@ CAUSES = [
         mistakes.centred_by_own_mean,
     ),
     Cause(
+        "projects-unscaled",
+        "the fit standardises the columns, but the rows are projected in their own units. "
+        "Standardise them with the training mean and scale first.",
+        _checks("scores.", "whiten.", "inverse.", "variance.divisor"),
+        mistakes.projects_unscaled,
+    ),
+    Cause(
+        "covariance-of-rows",
+        "np.cov takes each row for a variable, and gives an n x n matrix. Pass rowvar=False.",
+        _VALUES | {"output.shapes"},
+        mistakes.covariance_of_rows,
+    ),
+    Cause(
         "mean-not-restored",
         "the inverse does not add the training mean back. Add it after leaving the subspace.",
         _checks("inverse."),
@@ -337,6 +350,14 @@ CAUSES = [
         _SPECTRUM | _checks("variance.", "components.", "paths.fit_transform", "inverse."),
         evidence.unconverged,
         confirmed=lambda failures: len(failures) > 1,
+    ),
+    Cause(
+        "fixed-index",
+        "the code indexes a column or component that is not there on this input. Take the bound "
+        "from the shape of the result.",
+        _RAISING,
+        mistakes.raises(r"IndexError: index \d+ is out of|out of bound"),
+        last_resort=True,
     ),
     Cause(
         "not-leading",

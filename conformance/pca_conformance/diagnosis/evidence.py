@@ -76,7 +76,9 @@ def uncentred_fit(trial: Trial, check: str) -> bool:
     # The variances may have any divisor, so the direction decides.
     captured = np.linalg.norm(truth.X @ trial["components"][0]) ** 2 / (truth.n - 1)
     is_true = _passes("components.residual", trial)
-    return bool(not is_true and truth.p > 1 and abs(captured - squares[0]) <= THRESHOLD * bound)
+    # A matrix that is its own covariance has that first direction for another reason.
+    is_plain = truth.p > 1 and not np.array_equal(truth.X, truth.X.T)
+    return bool(not is_true and is_plain and abs(captured - squares[0]) <= THRESHOLD * bound)
 
 
 def _error(trial: Trial, check: str) -> float:

@@ -76,6 +76,8 @@ def general_eig(trial: Trial, check: str) -> bool:
     V = directions(trial)
     if V is None or np.abs(V @ V.T - np.eye(len(V))).max() <= THRESHOLD * trial.bounds.dv:
         return False
+    if trial.problem.X.dtype == np.float64 and (V.astype(np.float32) == V).all():
+        return False  # Rounding to float32 makes vectors lean too.
     is_repeated = np.abs(np.triu(V @ V.T, 1)).max() > 1 - _NEAR**3
     if is_repeated or trial.k <= trial.truth.n <= trial.truth.p:
         return False  # Such few components of wide data come from the Gram matrix.
@@ -114,7 +116,7 @@ def rows_sorted(trial: Trial, check: str) -> bool:
 def other_eigenvectors(trial: Trial, check: str) -> bool:
     """True eigenvectors, but not the leading ones in their order."""
     V = directions(trial)
-    along = None if V is None else _eigenvalues_of(V, trial)
+    along = None if V is None or trial.truth.analysed.undefined else _eigenvalues_of(V, trial)
     return along is not None and np.abs(along - trial.variances).max() > _NEAR * trial.truth.largest
 
 
@@ -193,6 +195,40 @@ def centred_by_own_mean(trial: Trial, check: str) -> bool:
         return False
     got = trial["held_scores"][:, : trial.judged]
     return len(got) > 1 and bool(np.abs(got.mean(axis=0)).max() < _NEAR * np.abs(got).max())
+
+
+def projects_unscaled(trial: Trial, check: str) -> bool:
+    """The fit is of standardised columns, and the scores are those of rows in the data's units."""
+    output = "scores" if "scores" in trial.answer else "held_scores"
+    if "standardised" not in trial.truth.variants or {"components", output} - trial.answer.keys():
+        return False
+    rows = trial.problem.X if output == "scores" else trial.problem.held_out
+    if len(rows) != len(trial[output]):
+        return False
+    off = np.ptp(trial[output] - rows @ trial["components"].T, axis=0)
+    return bool(off.max() < _NEAR**2 * np.ptp(trial[output]))
+
+
+def covariance_of_rows(trial: Trial, check: str) -> bool:
+    """A result is the leading eigenvector of np.cov(X), which takes each row for a variable."""
+    X, outputs = trial.truth.X, trial.observation.outputs
+    given = [outputs[name].real for name in ("components", "scores") if name in outputs]
+    vectors = [
+        each[:, 0]
+        for M in given
+        if M.ndim == 2 and M.size
+        for each in (M, M.T)
+        if len(each) == len(X)
+    ]
+    if not vectors or min(X.shape) < 3:
+        return False
+    true = trial.truth.scores[:, 0] / np.linalg.norm(trial.truth.scores[:, 0])
+    for rows in (X, trial.truth.centred):
+        first = np.linalg.svd(rows - rows.mean(axis=1, keepdims=True), full_matrices=False)[0][:, 0]
+        cosines = np.abs(np.array(vectors) @ first)
+        if abs(first @ true) < 1 - _NEAR and (np.abs(cosines - 1) < _NEAR**2).any():
+            return True
+    return False
 
 
 def mean_not_restored(trial: Trial, check: str) -> bool:

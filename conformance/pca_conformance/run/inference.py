@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from pca_conformance.core.canonical import changed
+from pca_conformance.core.canonical import changed, changes_between
 from pca_conformance.core.declarations import Conventions
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import CONVENTIONS
@@ -46,7 +46,10 @@ def best_reading(trial: Trial) -> Trial:
             tried.add(conventions)
             other = trial.under(conventions)
             # Where nothing is resolved nothing fails, which is no evidence.
-            if other.bounds.resolved and _is_better(lower := _costs(other), costs):
+            lower = _costs(other) if other.bounds.resolved else costs
+            if _is_better(lower, costs) and not lower.keys() & _proofs(
+                best.conventions, conventions
+            ):
                 best, costs = other, lower
     return best
 
@@ -63,6 +66,10 @@ def _neighbours(conventions: Conventions, group: tuple[str, ...]) -> list[Conven
         candidates,
         key=lambda each: sum(getattr(each, key) != getattr(conventions, key) for key in group),
     )
+
+
+def _proofs(before: Conventions, after: Conventions) -> set[str]:
+    return {id for name in changes_between(before, after) for id in CONVENTIONS[name].proven_by}
 
 
 def _is_better(new: dict[str, float], old: dict[str, float]) -> bool:

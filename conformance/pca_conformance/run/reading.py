@@ -132,7 +132,8 @@ def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Rea
     positions = {key: output for output, key in found.roles.items()}
     last = max((int(key) for key in found.shown if key.isdigit()), default=0)
     best.table = best.table | {
-        "names": {key: name for key, name in names.items() if key != name},
+        # An argument named X still has to be told, where it is the constructor's.
+        "names": {key: name for key, name in names.items() if key != name or key == "X"},
         "returns": [positions.get(str(place), "_") for place in range(1, last + 1)],
     }
     return best

@@ -29,7 +29,9 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
         return _nearest_vector(vector, truth) or unlike if len(vector) <= truth.p else None
     could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
-        return "scores" if could_be_scores else None
+        # The Gram matrix gives a direction for each row, even past p.
+        is_basis = truth.p in value.shape and truth.n - 1 in value.shape and has_unit_vectors(value)
+        return "components" if is_basis else "scores" if could_be_scores else None
     return "scores" if could_be_scores and not has_unit_vectors(value) else "components"
 
 

@@ -41,6 +41,7 @@ _NOT_CALLED = re.compile(
     r"remove|clear|reset|close|exit|main|test|demo|^set_|^to_|^from_|param|metadata",
     re.I,
 )
+_GOES_BACK = re.compile("inverse|reconstruct|recover|restore|back|decode|decompress", re.I)
 _MOST_CALLINGS = 12
 _MOST_ENTRIES = 2000
 _MOST_METHODS = 8
@@ -117,7 +118,7 @@ def _fitting_methods(cls: Any) -> List[str]:
             (_FITS.index(name), False) if name in _FITS else (min(hints, default=len(_FITS)), True)
         )
 
-    methods = [name for name in _public_methods(cls) if "inverse" not in name.lower()]
+    methods = [name for name in _public_methods(cls) if not _GOES_BACK.search(name)]
     methods = [name for name in methods if name != "__call__" or "__call__" in vars(cls)]
     return ["fit"] if "fit" in methods else sorted(methods, key=place)[:4]
 

@@ -23,6 +23,7 @@ declare(
         _undo,
         step=55,
         inferred_with=(("divisor",), ("order", "scores")),
+        proven_by=("whiten.identity",),
         options={"standardised": {"whiten": True}, "unit-norm": {"whiten": True}},
     )
 )

@@ -37,6 +37,7 @@ declare(
         "Whether the mean is taken off before projecting.",
         _undo,
         step=70,
+        proven_by=("scores.projection", "whiten.scale"),
         advice={
             "uncentred": Advice(
                 "uncentred-scores",

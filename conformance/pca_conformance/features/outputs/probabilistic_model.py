@@ -1,6 +1,6 @@
 """The Gaussian model of probabilistic PCA (Tipping and Bishop)."""
 
-from pca_conformance.core.declarations import Call, Output, declare
+from pca_conformance.core.declarations import Call, Convention, Output, declare
 
 declare(
     Output(
@@ -46,5 +46,14 @@ declare(
         "Their mean",
         call=Call("score", "held_out", ("score",), beside="score_samples"),
         left_open="singular model",
+    )
+)
+declare(
+    Convention(
+        "covariance",
+        ("model", "sample"),
+        "`sample` if `get_covariance` gives the covariance of the data, whatever k is.",
+        step=85,
+        inferred_with=((),),
     )
 )
