@@ -17,7 +17,7 @@ from pca_conformance.targets.settings import TargetSettings
 from running import ROOT, environment
 from tools.generate_docs import pages
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Its reproducers need their libraries, whose own tests run them.
 RUN = [page for page in PAGES if page.name != "discrepancies.md"]
 

@@ -314,6 +314,22 @@ def _(wrong):
     return trial(problem(2), answer(problem(3 if wrong else 2)))
 
 
+@case(PLAIN, "choice.count", "all but one")
+def _(wrong):
+    conventions = {"default_count": "all-but-one"}
+    return trial(problem(None), answer(problem(2 if wrong else 3)), conventions=conventions)
+
+
+@case(PLAIN, "run.completes", "mle in a subspace")
+def _(wrong):
+    asked = problem("mle", X=matrix([16, 9, 0, 0]))
+    return (
+        trial(asked, {}, error="ValueError: math domain error")
+        if wrong
+        else trial(asked, answer(problem(2)))
+    )
+
+
 @case(PLAIN, "choice.mle", "subspace")
 def _(wrong):
     return trial(problem("mle", X=matrix([16, 9, 0, 0])), {"components": AXES[: 2 + wrong]})

@@ -1,5 +1,6 @@
 """Is there an answer, of the right form, that left the input alone?"""
 
+from pca_conformance.checks.choice import lies_in_subspace
 from pca_conformance.core.check import check
 from pca_conformance.core.measure import HOLDS, Measure, raised, violated
 from pca_conformance.core.outputs import left_open_by, not_asked, scaled_as
@@ -16,7 +17,11 @@ def _may_refuse(trial: Trial) -> bool:
     """Where the answer would divide by a variance that is null."""
     truth, asked = trial.truth, trial.problem.n_components
     last = (asked if isinstance(asked, int) else truth.most) - 1
-    divides = trial.problem.whiten or asked == "mle"
+    # 'mle' has an answer for data in a subspace, so there only a deliberate refusal will do.
+    is_deliberate = "fit" in trial.observation.refusals
+    divides = trial.problem.whiten or (
+        asked == "mle" and (is_deliberate or not lies_in_subspace(trial))
+    )
     return not trial.resolved or (divides and last >= trial.rank) or truth.analysed.undefined
 
 

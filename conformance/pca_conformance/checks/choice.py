@@ -28,6 +28,8 @@ def count(trial: Trial) -> Measure | None:
         return violated(f"the reported count is {reported:g}, but {k} components came back")
     if asked is None and trial.conventions.default_count == "all":
         allowed = {truth.greatest_rank, truth.most, truth.p}
+    elif asked is None and trial.conventions.default_count == "all-but-one":
+        allowed = {truth.most - 1}
     elif isinstance(asked, int):
         allowed = {asked}
     else:
@@ -39,7 +41,8 @@ def count(trial: Trial) -> Measure | None:
     dropped_null = trial.rank <= k < max(allowed)
     if k in allowed or (dropped_null and trial.conventions.null_components == "dropped"):
         return HOLDS
-    return violated(f"{k} components came back, expected {asked or truth.most}")
+    expected = truth.most if truth.most in allowed else max(allowed)
+    return violated(f"{k} components came back, expected {expected}")
 
 
 @check(
@@ -79,7 +82,7 @@ def mle(trial: Trial) -> Measure | None:
     if trial.problem.choice != "mle" or component_count(trial.observation.outputs) is None:
         return None
     rank = trial.rank
-    if rank < truth.p < truth.n and _lies_in_subspace(trial):
+    if lies_in_subspace(trial):
         error = 0.0 if trial.k == rank else math.inf
         return Measure(error, 1.0, math.inf, f"k for 'mle' on data of rank {rank}", trial.k, rank)
     finest = float(-np.diff(truth.variances, append=0).max())
@@ -91,8 +94,10 @@ def mle(trial: Trial) -> Measure | None:
     return Measure(error, bound, 1.0, "k for 'mle'", trial.k, int(evidence.argmax()) + 1)
 
 
-def _lies_in_subspace(trial: Trial) -> bool:
+def lies_in_subspace(trial: Trial) -> bool:
     """Whether the variances within the rank stand clear, and the rest is the input's rounding."""
     variances, bounds = trial.truth.variances, trial.bounds
+    if not trial.rank < trial.truth.p < trial.truth.n:
+        return False
     clear = variances[trial.rank - 1] > math.sqrt(bounds.resolution * trial.truth.largest)
     return bool(trial.rank and clear and variances[trial.rank] <= bounds.dx**2)

@@ -46,7 +46,7 @@ def _switches() -> tuple[str, ...]:
     return tuple(name for name, option in OPTIONS.items() if not option.feature_of)
 
 
-def facts_of(problem: Problem, truth: Truth) -> Facts:
+def facts_of(problem: Problem, truth: Truth, default_count: str = "all") -> Facts:
     X, (n, p) = problem.X, problem.X.shape
     largest = truth.largest or 1.0
     # Plain floats: these lists are short, and NumPy's overhead would dominate.
@@ -54,6 +54,7 @@ def facts_of(problem: Problem, truth: Truth) -> Facts:
     floor = (1e-5 if X.dtype == np.float32 else 1e-13) ** 2
     nonnull = [value for value in relative if value > floor] or [1.0]
     k = _expected_count(problem, truth)
+    k -= problem.choice == "all" and default_count == "all-but-one"
     given = {name for name, value in problem.options.items() if value != OPTIONS[name].default}
     return {
         "n": n,

@@ -110,7 +110,7 @@ class Observation:
     """The next numbers of NumPy's and Python's global generators after the run; on the route
     `random_state`, followed by what they would have been without it."""
     refusals: list[str] = field(default_factory=list)
-    """Under a probed feature, the outputs (or "fit") that do not offer it, by no slip."""
+    """The outputs (or "fit") that turn the problem down on purpose, and by no slip."""
     features: list[str] = field(default_factory=list)
     """In a survey, those that the target has when called in that way."""
     usage: dict[str, str] = field(default_factory=dict)

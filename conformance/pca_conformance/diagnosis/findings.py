@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
-from pca_conformance.core.conditions import ORDINARY, holds
+from pca_conformance.core.conditions import ALWAYS, ORDINARY, holds
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
@@ -65,7 +65,9 @@ class Diagnosis:
             worst,
             None,
         )
-        finding.ordinary = any(map(_is_ordinary, members))
+        # Other members may be there by their condition alone, and have another fault.
+        proven = [each for each in members if cause and cause.id in each.causes]
+        finding.ordinary = any(map(_is_ordinary, proven + leading if cause else members))
         finding.regression = check == "signs.rule" and bool(self.runner.settings.baseline)
         start = min(leading, key=lambda each: self._preference(each, check, cause))
         alike = partial(
@@ -75,7 +77,8 @@ class Diagnosis:
         if not start.fatal:
             if seconds and not (problem.own or self._own_file(problem) or self.runner.fatal):
                 least = min(start.ratios[check] / 10, _EVIDENT)
-                problem = _shrunk(problem, partial(alike, least), seconds)
+                within = ORDINARY if _is_ordinary(start) else ALWAYS
+                problem = _shrunk(problem, partial(alike, least), within, seconds)
             judged = failing(self.runner, problem, check)
             further = [judged.facts] if judged else []
             if not judged:
@@ -152,10 +155,17 @@ class Diagnosis:
         finding.replay = command_line(["pca-conformance", "replay", finding.counterexample])
 
 
-def _shrunk(problem: Problem, fails: Callable[[Problem], object], seconds: float) -> Problem:
+def _shrunk(
+    problem: Problem, failure: Callable[[Problem], Judgement | None], within: str, seconds: float
+) -> Problem:
+    """A fault on ordinary data keeps an ordinary example, or it would pass for one at the edges."""
     from pca_conformance.diagnosis.shrinking import shrink  # Only now is Hypothesis needed.
 
-    return shrink(problem, lambda variant: bool(fails(variant)), seconds)
+    def fails(variant: Problem) -> bool:
+        judged = failure(variant)
+        return bool(judged and holds(within, judged.facts))
+
+    return shrink(problem, fails, seconds)
 
 
 def _is_ordinary(failure: Failure) -> bool:

@@ -220,13 +220,13 @@ def covariance_of_rows(trial: Trial, check: str) -> bool:
         for each in (M, M.T)
         if len(each) == len(X)
     ]
-    if not vectors or min(X.shape) < 3:
+    if not vectors or len(X) < 3 or X.shape[1] < 2:
         return False
     true = trial.truth.scores[:, 0] / np.linalg.norm(trial.truth.scores[:, 0])
     for rows in (X, trial.truth.centred):
         first = np.linalg.svd(rows - rows.mean(axis=1, keepdims=True), full_matrices=False)[0][:, 0]
         cosines = np.abs(np.array(vectors) @ first)
-        if abs(first @ true) < 1 - _NEAR and (np.abs(cosines - 1) < _NEAR**2).any():
+        if abs(first @ true) < 1 - _NEAR**2 and (np.abs(cosines - 1) < _NEAR**3).any():
             return True
     return False
 

@@ -260,7 +260,8 @@ class Runner:
     def _job(self, index: int, problem: Problem, known: Truth | None) -> Job:
         conventions = in_force(self.settings.conventions, problem)
         truth = truth_of(problem, conventions, known)
-        return Job(index, problem, truth, facts_of(problem, truth), conventions)
+        facts = facts_of(problem, truth, conventions.default_count)
+        return Job(index, problem, truth, facts, conventions)
 
     def _follow_up(self, first: Job) -> Job:
         follow_up, X = CHECKS[first.problem.relation or ""].follow_up, first.problem.X

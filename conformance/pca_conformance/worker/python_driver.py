@@ -76,6 +76,8 @@ class PythonDriver:
             reply.update(features=self.features, usage=self._usage(request))
         elif request["probing"]:
             reply["refusals"] = self._refusals(request, recording.errors)
+        elif _FIT in errors and is_deliberate(recording.errors[_FIT]):
+            reply["refusals"] = [_FIT]
         return reply
 
     def _record(self, request: Request, route: Any = None) -> Recording:
