@@ -175,3 +175,13 @@ def test_findings_come_first_and_the_next_step_last(tmp_path, monkeypatch):
             for words in ("on ordinary data", "likely cause", "1 finding", "next")
         ]
         assert places == sorted(places)
+
+
+def test_a_fault_at_the_edges_is_not_called_ordinary_beside_one_that_is():
+    def textbook(X, k):
+        values, vectors = np.linalg.eig(np.atleast_2d(np.cov(np.asarray(X, float), rowvar=False)))
+        return values[:k], vectors[:, :k]
+
+    report = pca_conformance.check(textbook, profile="quick", counterexamples=False)
+    assert [each.cause for each in report.findings if each.ordinary] == ["unsorted"]
+    assert report.findings[0].example.n > report.findings[0].example.p

@@ -220,3 +220,12 @@ def test_limit_that_leaves_next_to_nothing_is_no_pass(when):
 def test_wide_limit_passes_and_the_verdict_says_what_was_left():
     report = check(Plain, limits=[{"when": "aspect < 10", "reason": "only tall data"}])
     assert "beyond the limits" in " ".join(str(report).rpartition("\n\n")[2].split())
+
+
+def test_sparse_data_that_works_only_as_a_numpy_matrix_is_not_offered():
+    def plain(X, k=None):
+        centred = X - X.mean(axis=0, dtype=float)
+        return centred @ np.linalg.svd(centred, full_matrices=False)[2][:k].T
+
+    report = pca_conformance.check(plain, shard=(1, 9), counterexamples=False, shrink=False)
+    assert report["paths.sparse"].note == "it has no code for sparse data"

@@ -65,9 +65,8 @@ class Diagnosis:
             worst,
             None,
         )
-        # Other members may be there by their condition alone, and have another fault.
-        proven = [each for each in members if cause and cause.id in each.causes]
-        finding.ordinary = any(map(_is_ordinary, proven + leading if cause else members))
+        # Its later symptoms may also be those of another fault on the same problems.
+        finding.ordinary = any(_is_ordinary(each, check) for each in leading)
         finding.regression = check == "signs.rule" and bool(self.runner.settings.baseline)
         start = min(leading, key=lambda each: self._preference(each, check, cause))
         alike = partial(
@@ -77,7 +76,7 @@ class Diagnosis:
         if not start.fatal:
             if seconds and not (problem.own or self._own_file(problem) or self.runner.fatal):
                 least = min(start.ratios[check] / 10, _EVIDENT)
-                within = ORDINARY if _is_ordinary(start) else ALWAYS
+                within = ORDINARY if _is_ordinary(start, check) else ALWAYS
                 problem = _shrunk(problem, partial(alike, least), within, seconds)
             judged = failing(self.runner, problem, check)
             further = [judged.facts] if judged else []
@@ -129,7 +128,7 @@ class Diagnosis:
             failure.problem.own,
             not self._own_file(failure.problem),
             bool(cause and cause.id not in failure.causes),
-            not _is_ordinary(failure),
+            not _is_ordinary(failure, check),
             failure.ratios[check] < _EVIDENT,
             failure.problem.recipe is None,
             failure.problem.X.size,
@@ -168,8 +167,8 @@ def _shrunk(
     return shrink(problem, fails, seconds)
 
 
-def _is_ordinary(failure: Failure) -> bool:
+def _is_ordinary(failure: Failure, check: str) -> bool:
     relation = CHECKS[failure.symptoms[-1]].follow_up
     is_valid = not relation or (relation.valid and failure.problem.scenario != "booleans")
-    matters = max(each.relative_error for each in failure.measures.values()) > _LEAST_ORDINARY_ERROR
+    matters = failure.measures[check].relative_error > _LEAST_ORDINARY_ERROR
     return failure.problem.own or (is_valid and matters and holds(ORDINARY, failure.facts))

@@ -59,6 +59,8 @@ class PythonDriver:
         self.read_as(request["reading"])
         request = dict(request, options={name: request[name] for name in self.tables["options"]})
         recording = self._record(request)
+        if self._takes_sparse_by_accident(request, recording):
+            return {"error": "NotImplementedError: it has no code for sparse data"}
         errors = {
             name: describe(error, self.subject.package) for name, error in recording.errors.items()
         }
@@ -96,6 +98,13 @@ class PythonDriver:
         except (Exception, SystemExit) as error:
             recording.errors = {_FIT: error}
         return recording
+
+    def _takes_sparse_by_accident(self, request: Request, recording: Recording) -> bool:
+        """X - X.mean(0) makes a sparse matrix an np.matrix, which plain code then half works on."""
+        is_probe = request["route"] == "sparse" and not request["scenario"]
+        if not is_probe or not any(isinstance(each[1], np.matrix) for each in recording.results):
+            return False
+        return not self._means_to_offer(dict(request, probing="sparse"))
 
     def _usage(self, request: Request) -> Dict[str, str]:
         if request["probing"] != "usage":
