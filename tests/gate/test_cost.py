@@ -1,5 +1,6 @@
 """What a target cannot finish is not sent to it. The clock is made up, so nothing here is timed."""
 
+import itertools
 import os
 import pty
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 
 from pca_conformance import check
 from pca_conformance.run import cost
-from running import COMMAND, environment
+from running import COMMAND, TESTS, environment
 from zoo.base import PCA
 
 
@@ -60,3 +61,13 @@ def test_a_terminal_shows_the_first_failure_before_the_report(tmp_path):
     assert subprocess.run(command, stderr=terminal, **options).returncode == 1
     assert b"FAILED variance.values" in os.read(reader, 10_000)
     assert subprocess.run(command, stderr=subprocess.PIPE, **options).stderr == b""
+
+
+def test_only_a_slow_run_that_has_failed_ends_early(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(TESTS), prepend=os.pathsep)
+    ticks = itertools.count()
+    monkeypatch.setattr("pca_conformance.gate.shards.perf_counter", lambda: next(ticks))
+    failed = check("zoo.faults_variances:DivisorN", counterexamples=False, shrink=False)
+    assert (failed.problems < 100, failed.findings[0].cause) == (True, "divisor-n")
+    assert "ended early" in str(failed)
+    assert check(PCA, counterexamples=False).problems > 1000

@@ -185,9 +185,30 @@ def covariance_of_rows(X, k):
     return np.linalg.eigh(np.cov(X - X.mean(axis=0)))[1][:, ::-1][:, :k]
 
 
+def mislabelled(name, value):
+    return lambda X: {name: value(np.asarray(X, float), solved(X)[2]), "components_": solved(X)[1]}
+
+
+def gram_vectors(X):
+    return solved(X)[1] if len(X) >= X.shape[1] else np.linalg.svd(X - X.mean(axis=0))[0].T
+
+
+def squeezes(X):
+    return solved(X)[1] + 0 * np.squeeze(X).shape[1]
+
+
 @pytest.mark.parametrize(
     ("target", "cause"),
     [
+        (mislabelled("explained_variance_", lambda X, v: np.sqrt(v)), "roots-for-variances"),
+        (mislabelled("singular_values_", lambda X, v: v), "variances-for-singular-values"),
+        (
+            mislabelled("explained_variance_ratio_", lambda X, v: v**0.5 / sum(v**0.5)),
+            "ratio-of-roots",
+        ),
+        (mislabelled("mean_", lambda X, v: X.sum(axis=0)), "wrong-mean"),
+        (gram_vectors, "gram-vectors"),
+        (squeezes, "single-column"),
         (uncentred_by_n, "no-centring"),
         (sorts_rows, "rows-sorted"),
         (projects_raw_rows, "projects-unscaled"),

@@ -22,6 +22,9 @@ class Adapter(Protocol):
     def read_as(self, table: dict[str, Any]) -> None:
         """From now on call the target as these keys of its table say."""
 
+    def drop_waiting(self) -> None:
+        """Forget the problems of a run that was left before its end."""
+
     def close(self) -> None: ...
 
 

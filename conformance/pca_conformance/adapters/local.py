@@ -58,6 +58,9 @@ class LocalAdapter:
                 (reply,) = self.driver.run([request_fields(problem) | {"reading": self.reading}])
             yield problem, observation(reply)
 
+    def drop_waiting(self) -> None:
+        """None waits, since each runs when its answer is asked for."""
+
     def close(self) -> None:
         np.random.set_state(self.random_states[0])
         random.setstate(self.random_states[1])

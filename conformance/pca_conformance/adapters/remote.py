@@ -114,6 +114,9 @@ class RemoteAdapter:
                 sent.clear()
                 break
 
+    def drop_waiting(self) -> None:
+        self._stop()
+
     def close(self) -> None:
         self._stop()
         self.scratch.cleanup()

@@ -9,7 +9,7 @@ from pca_conformance.checks import CHECKS
 from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.trial import Trial
-from pca_conformance.diagnosis import evidence, mistakes
+from pca_conformance.diagnosis import evidence, mislabelling, mistakes
 from pca_conformance.features import CONVENTIONS
 
 
@@ -27,6 +27,8 @@ class Cause:
     """What the failures that it fits must show as a whole."""
     akin: tuple[str, ...] = ()
     """Other causes that the same mistake can look like on other problems."""
+    exclusive: bool = False
+    """Whether every failure with the same error must fit it, since it goes by the input alone."""
     last_resort: bool = False
     """Whether it only describes a failure, and so yields to any cause that explains it."""
 
@@ -179,6 +181,7 @@ CAUSES = [
         mistakes.raises(
             "infs? or NaN|NaN or inf|contains? NaN", lambda trial: trial.truth.has_constant_column
         ),
+        exclusive=True,
     ),
     Cause(
         "null-component",
@@ -271,6 +274,45 @@ CAUSES = [
         evidence.only_unseen_rows_are_wrong,
     ),
     Cause(
+        "roots-for-variances",
+        "singular values or deviations are reported as the variances. Square the singular values "
+        "of the centred data, and divide by n - 1.",
+        _checks("variance.", "whiten.", "model."),
+        mislabelling.roots_for_variances,
+    ),
+    Cause(
+        "variances-for-singular-values",
+        "the eigenvalues are reported as singular values. Take sqrt((n - 1) x variance).",
+        _checks("variance.singular", "variance.divisor"),
+        mislabelling.variances_for_singular_values,
+    ),
+    Cause(
+        "ratio-of-roots",
+        "the ratios are shares of the singular values. Take shares of their squares.",
+        _checks("variance.ratio"),
+        mislabelling.ratios_of_roots,
+    ),
+    Cause(
+        "wrong-mean",
+        "the mean is a sum with the wrong divisor, or is taken over the whole matrix. Use "
+        "X.mean(axis=0).",
+        _VALUES,
+        lambda trial, check: check == "mean.values" and mislabelling.wrong_mean(trial, check),
+    ),
+    Cause(
+        "gram-vectors",
+        "on wide data the eigenvectors u of the n x n Gram matrix are returned. The components are "
+        "X'u, scaled to unit length.",
+        _checks("output.shapes"),
+        mistakes.gram_vectors,
+    ),
+    Cause(
+        "loops-on-nan",
+        "the solver does not end on NaN or infinity. Refuse such data first, with np.isfinite.",
+        _checks("invalid.nan", "invalid.infinity"),
+        lambda trial, check: trial.observation.fatal == "hung",
+    ),
+    Cause(
         "ratio-of-kept",
         "the ratios are shares of the kept variance. Divide by the total before cutting to k.",
         _checks("variance.ratio"),
@@ -350,6 +392,15 @@ CAUSES = [
         _SPECTRUM | _checks("variance.", "components.", "paths.fit_transform", "inverse."),
         evidence.unconverged,
         confirmed=lambda failures: len(failures) > 1,
+    ),
+    Cause(
+        "single-column",
+        "with one column, a matrix on the way becomes a vector or a scalar, or its variance is "
+        "taken across that column. Keep it two-dimensional, or treat this case by itself.",
+        _RAISING,
+        mistakes.raises("", lambda trial: trial.problem.X.shape[1] == 1),
+        exclusive=True,
+        last_resort=True,
     ),
     Cause(
         "fixed-index",

@@ -101,7 +101,10 @@ class Diagnosis:
 
         # After a hang or a crash, each further try could cost as much.
         problems = [] if self.runner.fatal else [each.problem for each in leading]
-        finding.condition = tested(confined, problems, facts_if_failing, self.runner)
+        if grouping.tally.cut_short:  # Too few kinds of problem have run to say.
+            finding.condition = ALWAYS
+        else:
+            finding.condition = tested(confined, problems, facts_if_failing, self.runner)
         return finding
 
     def _failing_alike(

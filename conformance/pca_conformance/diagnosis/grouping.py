@@ -144,6 +144,9 @@ class Grouping:
             if root in cause.symptoms
         ]
         for cause, fitting in sorted(fitted, key=_experiments_first):
+            if cause.exclusive:
+                shared = {each.error for each in failures if cause.id not in each.causes}
+                fitting = [each for each in fitting if each.error not in shared]
             # A message, or NaN from the solver, is not blurred near a threshold.
             from_solver = cause.id == "not-a-number" and root.startswith(
                 ("mean.", "variance.", "components.")
@@ -203,7 +206,7 @@ class Grouping:
 
 def _with_stragglers(groups: list[Group], root: str, failures: list[Failure]) -> Group | None:
     """The finding that unexplained failures of one of its checks most likely belong to."""
-    if root == "run.completes" or any(map(_in_follow_up, failures)):
+    if root == "run.completes" or all(map(_in_follow_up, failures)):
         return None
     for group in groups:
         is_few = len(failures) <= _STRAGGLERS * len(group.members) and root in group.failures

@@ -69,6 +69,13 @@ def unsorted(trial: Trial, check: str) -> bool:
     return any((np.diff(each) < -slack).any() for each in wrong)
 
 
+def _only_null_ones_are_wrong(V: Array, trial: Trial) -> bool:
+    if not trial.rank or _eigenvalues_of(V[: trial.rank], trial) is None:
+        return False
+    lengths = column_norms(V[trial.rank :].T)
+    return bool(lengths.size and lengths.min() > _NEAR and lengths.max() < 1 + _NEAR)
+
+
 def general_eig(trial: Trial, check: str) -> bool:
     """Complex numbers; or eigenvectors that are not orthogonal where eigenvalues are equal."""
     if any(value.dtype.kind == "c" for value in trial.observation.outputs.values()):
@@ -79,6 +86,8 @@ def general_eig(trial: Trial, check: str) -> bool:
     if trial.problem.X.dtype == np.float64 and (V.astype(np.float32) == V).all():
         return False  # Rounding to float32 makes vectors lean too.
     is_repeated = np.abs(np.triu(V @ V.T, 1)).max() > 1 - _NEAR**3
+    if trial.k > trial.truth.n and _only_null_ones_are_wrong(V, trial):
+        return True  # The real parts of a complex pair are equal, and too short.
     if is_repeated or trial.k <= trial.truth.n <= trial.truth.p:
         return False  # Such few components of wide data come from the Gram matrix.
     # Two eigenvectors can lean together by eps l_1 / |l_i - l_j|, and no further.
@@ -134,7 +143,7 @@ def uncentred_directions(trial: Trial, check: str) -> bool:
 def noise_as_component(trial: Trial, check: str) -> bool:
     """On wide data the large components are right, and a small or null one is not."""
     truth, V = trial.truth, trial.answer.get("components")
-    if V is None or truth.n > truth.p:
+    if V is None or truth.n > truth.p or trial.k > truth.n:
         return False
     large = V[trial.variances > _NEAR * truth.largest]
     along = _eigenvalues_of(large, trial) if 0 < len(large) < len(V) else None
@@ -185,6 +194,12 @@ def full_basis(trial: Trial, check: str) -> bool:
     truth, outputs = trial.truth, trial.observation.outputs
     has_all = "components" in outputs and outputs["components"].shape == (truth.p, truth.p)
     return has_all and truth.n < truth.p and bool(trial.misshapen)
+
+
+def gram_vectors(trial: Trial, check: str) -> bool:
+    """Of wide data, the components have one entry for each row."""
+    truth, (got, _) = trial.truth, trial.misshapen.get("components", ((), ()))
+    return truth.n < truth.p and got[1:] == (truth.n,) and got[0] <= truth.n
 
 
 def centred_by_own_mean(trial: Trial, check: str) -> bool:

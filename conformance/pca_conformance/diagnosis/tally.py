@@ -82,7 +82,9 @@ class Tally:
     own: dict[int, DataResult] = field(default_factory=dict)
     """The runs on the user's own data, by their place in the plan."""
     interrupted: bool = False
-    """Whether the target hung or died."""
+    """Whether the target hung or died, or the run was cut short."""
+    cut_short: bool = False
+    """Whether the run ended early, being slow and having failed."""
     ratios: Ratios = field(default_factory=dict)
     facts: dict[str, Facts] = field(default_factory=dict)
     sources: dict[str, Problem] = field(default_factory=dict)
@@ -141,6 +143,7 @@ class Tally:
         self.substantial += other.substantial
         self.own |= other.own
         self.interrupted |= other.interrupted
+        self.cut_short |= other.cut_short
         self.ratios |= other.ratios
         self.facts |= other.facts
         self.sources |= other.sources

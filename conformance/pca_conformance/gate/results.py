@@ -143,6 +143,8 @@ def run_notes(runner: Runner, tally: Tally) -> list[str]:
     for feature, words in (("all", "n_components=None"), ("count", "A count of components")):
         if feature not in runner.settings.without and feature in offered.refusals:
             notes.append(f"{words} is refused, and so not judged: {offered.refusals[feature]}")
+    if tally.cut_short:
+        notes.append("The run was slow and had failed, so it ended early. More faults may follow.")
     if tally.abandoned:
         left_out = counted(tally.abandoned, "problem")
         notes.append(f"At least {left_out} did not run after hangs or crashes.")

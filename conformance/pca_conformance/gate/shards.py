@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, starmap
+from math import inf
+from time import perf_counter
 
 import psutil
 from threadpoolctl import threadpool_limits
@@ -20,6 +22,8 @@ from pca_conformance.targets.resolving import Target
 
 # About as many problems as can be built while a large library is imported.
 _PREPARED_AHEAD = 1100
+# In units of the time that one problem may take.
+_FAILING_RUN = 4
 
 Watch = Callable[[Judgement], None]
 
@@ -45,12 +49,19 @@ class Shard:
         optional = self.plan.optional(runner.capabilities.features, self.share)
         if self.plan.patience:
             runner.learn_cost(self.plan.patience)
+        # Once a slow target has failed, the rest of its run could not change the verdict.
+        may_end_early = runner.learned is not None and not self.surveying
+        deadline = perf_counter() + (_FAILING_RUN * self.plan.patience if may_end_early else inf)
         tally = Tally(self.recording or self.surveying, self.surveying)
         for judged in runner.judgements(chain(ahead, common, starmap(runner.prepare, optional))):
             tally.add(judged)
             watch(judged)
+            if tally.failures and perf_counter() > deadline:
+                runner.adapter.drop_waiting()
+                tally.cut_short = True
+                break
         tally.limited, tally.abandoned = runner.limited.copy(), runner.abandoned
-        tally.interrupted = bool(runner.fatal)
+        tally.interrupted = bool(runner.fatal) or tally.cut_short
         tally.own |= runner.excluded
         return tally
 

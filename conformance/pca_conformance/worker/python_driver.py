@@ -102,9 +102,13 @@ class PythonDriver:
     def _takes_sparse_by_accident(self, request: Request, recording: Recording) -> bool:
         """X - X.mean(0) makes a sparse matrix an np.matrix, which plain code then half works on."""
         is_probe = request["route"] == "sparse" and not request["scenario"]
-        if not is_probe or not any(isinstance(each[1], np.matrix) for each in recording.results):
+        if not is_probe:
             return False
-        return not self._means_to_offer(dict(request, probing="sparse"))
+        is_matrix = any(isinstance(each[1], np.matrix) for each in recording.results)
+        is_unreadable = any(map(str.isdigit, recording.errors))
+        return (is_matrix or is_unreadable) and not self._means_to_offer(
+            dict(request, probing="sparse")
+        )
 
     def _usage(self, request: Request) -> Dict[str, str]:
         if request["probing"] != "usage":

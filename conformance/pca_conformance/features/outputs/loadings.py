@@ -81,7 +81,14 @@ declare(
                 '`loadings = "deviation"`.',
                 ("components.", "scores.", "inverse.", "whiten.", "model."),
                 also_passes=("variance.loadings", "components.orthonormal"),
-            )
+            ),
+            "inverse-deviation": Advice(
+                "whitened-components",
+                "the components are divided by their deviations. Keep them at unit length and "
+                'whiten the scores, or declare `loadings = "inverse-deviation"`.',
+                ("components.", "scores.", "inverse.", "whiten.", "model."),
+                also_passes=("variance.loadings", "components.orthonormal"),
+            ),
         },
     )
 )
