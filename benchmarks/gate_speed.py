@@ -1,4 +1,4 @@
-"""The gate through each interface. Whole processes run in a fresh folder, with default threads."""
+"""The gate through each interface. Whole processes run in a fresh folder, on one BLAS thread."""
 
 import os
 import subprocess
@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from pca_cases.recipes import Recipe
 from pca_conformance import check
+from pca_conformance.data import read_matrix
 from pca_conformance.plan import Plan
 from pca_conformance.plan.drawn import REPEATABLE
 from pca_conformance.run.runner import Runner
@@ -35,13 +36,21 @@ FILES = {
 }
 
 
-def python(*arguments: str, status: int = 0) -> Callable[[], str]:
+SOLVERS = [f"sklearn{each}" for each in ("", "-full", "-covariance-eigh", "-arpack", "-randomized")]
+ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+
+
+def python(*arguments: str, status: int = 0, one_thread: bool = True) -> Callable[[], str]:
+    environment = os.environ | (ONE_THREAD if one_thread else {})
+
     def run() -> str:
         with tempfile.TemporaryDirectory() as folder:
             for name, text in FILES.items():
                 Path(folder, name).write_text(text)
             command = [sys.executable, *arguments]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            done = subprocess.run(
+                command, cwd=folder, env=environment, capture_output=True, text=True
+            )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
@@ -62,13 +71,20 @@ def table(title: str, *comparisons: tuple[str, float, str, float, str]) -> list[
 
 
 def command_tables() -> list[Table]:
-    theirs, gate, api, plugin, failing = best_times(
-        python(*PYTEST, "--pyargs", "sklearn.decomposition.tests.test_pca"),
-        python(*GATE, "check", "sklearn"),
-        python("-c", "import pca_conformance; assert pca_conformance.check('sklearn')"),
-        python(*PYTEST, "test_pca.py"),
-        python(*GATE, "check", "sklearn.decomposition:PCA", status=1),
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        config = ("--config", os.path.join(folder, "pca-conformance.toml"))
+        python(*GATE, "init", "sklearn", *config)()
+        theirs, adopted, gate, api, plugin, failing, five, kernel = best_times(
+            python(*PYTEST, "--pyargs", "sklearn.decomposition.tests.test_pca"),
+            python(*GATE, "check", "sklearn", *config),
+            python(*GATE, "check", "sklearn"),
+            python("-c", "import pca_conformance; assert pca_conformance.check('sklearn')"),
+            python(*PYTEST, "test_pca.py"),
+            python(*GATE, "check", "sklearn.decomposition:PCA", status=1),
+            python(*GATE, "check", *SOLVERS),
+            python(*GATE, "check", "sklearn-kernel"),
+            rounds=2,
+        )
     both, quick, numpy, usage, explain = best_times(
         python("-c", "import numpy, hypothesis"),
         python(*GATE, "check", "reference", "--profile", "quick"),
@@ -79,10 +95,12 @@ def command_tables() -> list[Table]:
     )
     return table(
         "Whole processes",
-        ("`check sklearn`", gate, "scikit-learn's `test_pca.py`", theirs, "at least 4"),
-        ("the same from Python", api, "the command", gate, "at most 1.3"),
-        ("the same from pytest", plugin, "the command", gate, "at most 1.3"),
-        ("`check sklearn.decomposition:PCA`", failing, "the passing run", gate, "at most 3"),
+        ("`check sklearn`, with a baseline", adopted, "`test_pca.py`", theirs, "at least 8"),
+        ("`check sklearn-kernel`", kernel, "`test_pca.py`", theirs, "at most 3"),
+        ("five solvers in one command", five, "`check sklearn`", gate, "at most 3"),
+        ("`check` from Python", api, "`check sklearn`", gate, "at most 1.3"),
+        ("`check` from pytest", plugin, "`check sklearn`", gate, "at most 1.3"),
+        ("`check sklearn.decomposition:PCA`", failing, "`check sklearn`", gate, "at most 3"),
         ("`check reference`, quick", quick, "`import numpy, hypothesis`", both, "at most 3"),
         ("`--help`", usage, "`import numpy`", numpy, "at most 2"),
         ("`explain`", explain, "`import numpy`", numpy, "at most 2"),
@@ -134,9 +152,9 @@ def compare_tables() -> list[Table]:
     with tempfile.TemporaryDirectory() as folder:
         np.save(file := os.path.join(folder, "X.npy"), X)
         times = best_times(
-            python(*GATE, "compare", "sklearn", "reference", "--data", file),
+            python(*GATE, "compare", "sklearn", "reference", "--data", file, one_thread=False),
             lambda: (decomposition.PCA().fit(X), PCA().fit(X)),
-            python(*GATE, "compare", "sklearn", "reference-eig", "--data", file),
+            python(*GATE, "compare", "sklearn", "reference-eig", "--data", file, one_thread=False),
             lambda: (decomposition.PCA().fit(X), PCA(solver="eig").fit(X)),
             rounds=2,
         )
@@ -145,6 +163,29 @@ def compare_tables() -> list[Table]:
         ("`compare sklearn reference`", times[0], "the two fits", times[1], "at most 2"),
         ("`compare sklearn reference-eig`", times[2], "the two fits", times[3], "at most 2"),
     )
+
+
+def reading_tables() -> list[Table]:
+    import pandas
+
+    rng = np.random.default_rng(0)
+    pixels = pandas.DataFrame(
+        rng.integers(0, 256, (20_000, 784)) * (rng.random((20_000, 784)) < 0.2)
+    )
+    frames = {
+        "whole numbers": pixels,
+        "floats at full precision": pandas.DataFrame(rng.standard_normal(pixels.shape)),
+        "whole numbers after a label": pandas.concat(
+            [pixels[0].map("class {}".format), pixels], axis=1, ignore_index=True
+        ),
+    }
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for name, frame in frames.items():
+            frame.add_prefix("x").to_csv(file := os.path.join(folder, "X.csv"), index=False)
+            ours, theirs = best_times(partial(read_matrix, file), partial(pandas.read_csv, file))
+            rows.append((name, ours, "`pandas.read_csv`", theirs, "at most 1.2"))
+    return table("Reading a CSV file of 20,000 x 784", *rows)
 
 
 def growth_tables() -> list[Table]:

@@ -12,6 +12,7 @@ TABLES: dict[str, Callable[[], list[reference_speed.Table]]] = {
     "commands": gate_speed.command_tables,
     "throughput": gate_speed.throughput_tables,
     "compare": gate_speed.compare_tables,
+    "reading": gate_speed.reading_tables,
     "growth": gate_speed.growth_tables,
     "reference": reference_speed.tables,
 }

@@ -21,6 +21,7 @@ from pca_conformance.data.rows import read_rows
 
 MAX_BYTES = 3_000_000_000
 _CHUNK = 4_000_000  # Characters; also the longest row.
+_LABEL = re.compile(r' *"[^"]*"|[^"]*')
 _NUMBERS = msgspec.json.Decoder(list[float])  # Exact, and far faster than np.loadtxt.
 
 
@@ -135,6 +136,13 @@ def _rows(
             with suppress(msgspec.DecodeError, UnicodeEncodeError):
                 yield _NUMBERS.decode(f"[{plain}]")
                 continue
+            # So is the rest of a line that starts with a label.
+            label, _, rest = line.partition(separator)
+            if separator != " " and _LABEL.fullmatch(label) and rest.strip():
+                rest = rest if (separator, mark) == (",", ".") else rest.translate(as_json)
+                with suppress(msgspec.DecodeError, UnicodeEncodeError):
+                    yield [label.lstrip(" ").strip('"'), *_NUMBERS.decode(f"[{rest}]")]
+                    continue
         if separator == " ":  # A comment stays one cell at its mark, as it does before a comma.
             line = re.sub(r"^([#%]+) +(\S+)", r'"\1 \2"', line)
         record = chain([line], (more for _, more in lines))  # A quoted cell can span lines.
