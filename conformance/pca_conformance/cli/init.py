@@ -17,6 +17,8 @@ from pca_conformance.targets.config_writing import add_to_target, configuration_
 from pca_conformance.targets.libraries import built_in_targets
 from pca_conformance.targets.resolving import resolve, table_for
 
+# The gate can try these on any Python target, so listing them would tell nothing.
+_OF_ANY_TARGET = {"all", "edited", "interleaved", "other_container", "random_state"}
 _BASELINES = "pca-baselines"
 
 
@@ -67,9 +69,9 @@ def describe(adoption: Adoption) -> None:
         f"{key} {value}" for key, value in adoption.table["conventions"].items()
     )
     lines = [
-        f"Conventions found: {conventions or 'none but those it had'}",
+        f"New conventions: {conventions or 'none'}",
         f"Outputs: {', '.join(baseline.outputs)}",
-        f"Features: {', '.join(baseline.features)}",
+        f"Features: {', '.join(each for each in baseline.features if each not in _OF_ANY_TARGET)}",
         f"Grade: {baseline.grade or 'not known'}",
     ]
     if adoption.known:

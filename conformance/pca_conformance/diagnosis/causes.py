@@ -45,7 +45,7 @@ _SPECTRUM = _checks(
 )
 _VALUES = frozenset(id for id, check in CHECKS.items() if check.numerical and not check.follow_up)
 _RAISING = frozenset({"run.completes"})
-_OF_CONVENTIONS = [
+OF_CONVENTIONS = [
     Cause(
         advice.cause,
         advice.text,
@@ -259,7 +259,7 @@ CAUSES = [
         _VALUES,
         evidence.unweighted,
     ),
-    *_OF_CONVENTIONS,
+    *OF_CONVENTIONS,
     Cause(
         "unweighted-mean",
         "the rows are centred by their plain mean. Use np.average(X, axis=0, weights=w).",

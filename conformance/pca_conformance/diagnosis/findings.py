@@ -12,7 +12,7 @@ from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.report import Finding, finite
 from pca_conformance.core.text import command_line, printable, shown_path
-from pca_conformance.diagnosis.causes import Cause, fitting_causes
+from pca_conformance.diagnosis.causes import OF_CONVENTIONS, Cause, fitting_causes
 from pca_conformance.diagnosis.examples import AFTER_OTHER_CALLS, example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
@@ -67,7 +67,8 @@ class Diagnosis:
         )
         # Its later symptoms may also be those of another fault on the same problems.
         finding.ordinary = any(_is_ordinary(each, check) for each in leading)
-        finding.regression = check == "signs.rule" and bool(self.runner.settings.baseline)
+        is_convention = check == "signs.rule" or (cause in OF_CONVENTIONS and finding.ordinary)
+        finding.regression = is_convention and bool(self.runner.settings.baseline)
         start = min(leading, key=lambda each: self._preference(each, check, cause))
         alike = partial(
             self._failing_alike, start, check, cause if cause and cause.id in start.causes else None

@@ -30,7 +30,7 @@ def matrix_code(problem: Problem) -> str:
     X, recipe = problem.X, problem.recipe
     if recipe and recipe.dtype != X.dtype.name:
         recipe = None
-    if X.size > _LITERAL_CELLS or (recipe and recipe.family != "integers" and X.size > 12):
+    if X.size > _LITERAL_CELLS or (recipe and recipe.family != "integers" and X.size > 6):
         return (
             f"from pca_cases.recipes import Recipe\nX = {_call(recipe)}.build()" if recipe else ""
         )

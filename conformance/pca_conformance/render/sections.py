@@ -21,7 +21,7 @@ def sections(report: Results, verbose: bool) -> list[Section]:
     found = [
         Section("Wrong on ordinary data", "failed", [each for each in faults if each.ordinary], []),
         Section("At the edges", "failed", [each for each in faults if not each.ordinary], []),
-        Section("Worse than at adoption", "failed", losses, spread),
+        Section("Changed since adoption", "failed", losses, spread),
         Section("Your data", "", [], phrases.data_sentences(report)),
         Section("Known deviations", "known", [], phrases.known_sentences(report, verbose)),
         Section("Limits", "", [], phrases.limit_sentences(report)),

@@ -87,6 +87,10 @@ def _with(document: TOMLDocument, keys: list[str], changes: Table) -> TOMLDocume
             table.pop(key, None)
         elif isinstance(value, dict):
             inner = table.setdefault(key, tomlkit.inline_table())
+            if isinstance(inner, InlineTable):  # Keys added to a parsed one get no space.
+                value, inner = inner.unwrap() | value, tomlkit.inline_table()
+                inner.update(value)
+                table[key] = inner
             inner.update({each: value[each] for each in value if inner.get(each) != value[each]})
         elif key == "known" and not isinstance(table, InlineTable):
             _set_entries(table, value)
