@@ -129,7 +129,29 @@ class WrapsTwoComponents:
         _, self.components_, self.explained_variance_, _ = solved(X, 2)
 
 
+def by_percent(X, keep):
+    _, V, variances, _ = solved(X)
+    shares = 100 * variances.cumsum() / (variances.sum() or 1)
+    return V[: (shares < keep).sum() + 1]
+
+
+def first_scores_only(X):
+    return solved(X, 1)[3]
+
+
+class VectorsUnderTheNameOfTheCount:
+    def __init__(self, n_components):
+        self.n_components = n_components
+
+    def fit_transform(self, X):
+        _, self.n_components_, _, scores = solved(X, self.n_components)
+        return scores
+
+
 STYLES = {
+    by_percent: ('fraction = "percent"', {"components"}),
+    first_scores_only: ("returns scores", {"scores"}),
+    VectorsUnderTheNameOfTheCount: ("n_components_ is the components", {"components", "scores"}),
     WithSampleCovariance: ('covariance = "sample"', {"covariance"}),
     FitsInConstructor: ("K is the count", {"scores"}),
     WrapsTwoComponents: ('default_count = "own"', {"components"}),
@@ -193,6 +215,24 @@ def gram_vectors(X):
     return solved(X)[1] if len(X) >= X.shape[1] else np.linalg.svd(X - X.mean(axis=0))[0].T
 
 
+def sorts_only_values(X):
+    _, V, variances, _ = solved(X)
+    return {"axes": V[::-1], "spread": variances}
+
+
+def sorts_only_vectors(X):
+    _, V, variances, _ = solved(X)
+    return V, variances[::-1]
+
+
+def uncut(X, k):
+    return {"components_": solved(X, k)[1], "explained_variance_": solved(X)[2]}
+
+
+def projects_on_rows(X, k):
+    return (X - X.mean(axis=0)) @ np.linalg.eigh(np.atleast_2d(np.cov(X.T)))[1][::-1][:k].T
+
+
 def squeezes(X):
     return solved(X)[1] + 0 * np.squeeze(X).shape[1]
 
@@ -207,6 +247,10 @@ def squeezes(X):
             "ratio-of-roots",
         ),
         (mislabelled("mean_", lambda X, v: X.sum(axis=0)), "wrong-mean"),
+        (sorts_only_values, "mispaired"),
+        (sorts_only_vectors, "mispaired"),
+        (uncut, "uncut-variances"),
+        (projects_on_rows, "rows-for-columns"),
         (gram_vectors, "gram-vectors"),
         (squeezes, "single-column"),
         (uncentred_by_n, "no-centring"),

@@ -55,7 +55,8 @@ class LocalAdapter:
     ) -> Iterator[tuple[Problem, Observation]]:
         for problem in problems:
             with capped(problem):
-                (reply,) = self.driver.run([request_fields(problem) | {"reading": self.reading}])
+                request = request_fields(problem, self.reading) | {"reading": self.reading}
+                (reply,) = self.driver.run([request])
             yield problem, observation(reply)
 
     def drop_waiting(self) -> None:

@@ -111,8 +111,11 @@ def _option_fields(problem: Problem) -> dict[str, Any]:
     return fields
 
 
-def request_fields(problem: Problem) -> dict[str, Any]:
+def request_fields(problem: Problem, reading: dict[str, Any] | None = None) -> dict[str, Any]:
     """What a target is told of a problem."""
+    if reading and reading["fraction"] == "percent" and isinstance(problem.n_components, float):
+        percent = {"n_components": 100 * problem.n_components}
+        return request_fields(problem) | percent
     told = ("X", "held_out", "route", "scenario", "splits", "seed", "probing")
     return (
         {name: getattr(problem, name) for name in told}
@@ -127,7 +130,9 @@ def reading_of(settings: TargetSettings, table: dict[str, Any]) -> dict[str, Any
         "names": settings.names | table.get("names", {}),
         "arguments": table.get("arguments", settings.arguments),
         "convert": table.get("convert", settings.convert),
-        "samples": table.get("conventions", {}).get("samples", settings.conventions.samples),
+    } | {
+        name: table.get("conventions", {}).get(name, getattr(settings.conventions, name))
+        for name in ("samples", "fraction")
     }
 
 

@@ -146,7 +146,9 @@ class RemoteAdapter:
             | ({} if self.target.settings.command else {"reading": self.reading})
             | {"X": encode(fields["X"], folder, True), "held_out": encode(fields["held_out"])}
             | {"id": id, "more": id < self.next_id - 1}
-            for id, fields in enumerate(map(request_fields, batch), first_id)
+            for id, fields in enumerate(
+                (request_fields(each, self.reading) for each in batch), first_id
+            )
         ]
         self.child.send(*requests)
         return first_id

@@ -141,6 +141,14 @@ CAUSES = [
         mistakes.integer_scores,
     ),
     Cause(
+        "mispaired",
+        "the eigenvalues and the eigenvectors are not in the same order. Take one order = "
+        "np.argsort(-values), and use it for both: values[order] and vectors[:, order].",
+        _SPECTRUM | _checks("variance.divisor", "scores.", "inverse.", "whiten."),
+        mistakes.mispaired,
+        akin=("unsorted", "ascending", "not-leading"),
+    ),
+    Cause(
         "unsorted",
         "the eigenpairs are not sorted; np.linalg.eig returns them in no order. Use eigh and "
         "reverse its order, or sort with np.argsort before cutting to k.",

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
-from pca_conformance.core.conditions import ALWAYS, holds
+from pca_conformance.core.conditions import ALWAYS, ORDINARY, holds
 from pca_conformance.core.confinement import confine
 from pca_conformance.core.facts import Facts
 from pca_conformance.diagnosis.causes import CAUSES, Cause
@@ -166,7 +166,7 @@ class Grouping:
             alike = [each for each in failures if holds(condition, each.facts)]
             if certain:
                 return cause, fitting
-            if len(fitting) >= _FITTING_AMONG_ALIKE * len(alike):
+            if _fits_most(cause, alike) or _fits_most(cause, _ordinary(alike)):
                 return cause, alike
         return None
 
@@ -202,6 +202,17 @@ class Grouping:
                 group.failures[id] += taken
                 own |= (gone := set(taken))
                 self.left[id] = [each for each in left if each not in gone]
+
+
+def _fits_most(cause: Cause, failures: list[Failure]) -> bool:
+    fitting = sum(cause.id in each.causes for each in failures)
+    return bool(failures) and fitting >= _FITTING_AMONG_ALIKE * len(failures)
+
+
+def _ordinary(failures: list[Failure]) -> list[Failure]:
+    """Many signatures show only there, where no tie or null variance blurs them."""
+    ordinary = [each for each in failures if holds(ORDINARY, each.facts)]
+    return ordinary if len(ordinary) >= _LEAST_FITTING else []
 
 
 def _with_stragglers(groups: list[Group], root: str, failures: list[Failure]) -> Group | None:

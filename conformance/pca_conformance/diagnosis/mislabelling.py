@@ -8,7 +8,7 @@ from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.evidence import Evidence
 
-_SAME = 1e-6
+_SAME, _DISTINCT = 1e-6, 0.01
 
 
 def _holds_one_of(output: str, relatives: Callable[[Trial], Iterable[Array]]) -> Evidence:
@@ -17,6 +17,8 @@ def _holds_one_of(output: str, relatives: Callable[[Trial], Iterable[Array]]) ->
             return False
         size = trial.truth.p if output == "mean" else trial.nonnull
         got = trial[output][:size]
+        if output != "mean" and not np.ptp(got) > _DISTINCT * np.abs(got).max():
+            return False  # One value alone can equal a relative of itself by chance.
         return any(np.allclose(got, each[:size], rtol=_SAME, atol=0) for each in relatives(trial))
 
     return fits

@@ -69,6 +69,24 @@ def unsorted(trial: Trial, check: str) -> bool:
     return any((np.diff(each) < -slack).any() for each in wrong)
 
 
+def mispaired(trial: Trial, check: str) -> bool:
+    """True eigenvalues and true eigenvectors, each beside the wrong one of the other kind."""
+    slack, V, got = THRESHOLD * trial.bounds.dc, directions(trial), trial.answer.get("variances")
+    if V is None or got is None:
+        return False
+    # With every pair wrong, the layout of a square matrix may not have been inferred.
+    sides = (_eigenvalues_of(each, trial) for each in (V, V.T) if each.shape == V.shape)
+    along = next((each for each in sides if each is not None), None)
+    if along is None or got.shape != along.shape:
+        return False
+    are_true = np.abs(got[:, None] - trial.truth.variances).min(axis=1).max() <= slack
+    # A constant, such as the 1 of whitening, can be a lesser eigenvalue by chance.
+    is_constant = np.ptp(got) <= slack < trial.truth.largest - got[0]
+    return bool(
+        are_true and not is_constant and np.abs(got - along).max() > _NEAR * trial.truth.largest
+    )
+
+
 def _only_null_ones_are_wrong(V: Array, trial: Trial) -> bool:
     if not trial.rank or _eigenvalues_of(V[: trial.rank], trial) is None:
         return False

@@ -70,7 +70,7 @@ class _Assigner:
         # With nothing right, the likeliest arrays are the answer. The run will say what is wrong.
         for key in others:
             is_usual = key.lower() in OUTPUT_OF and (self.cost or not self._is_unsorted(key))
-            if is_usual or not found.shows_a_fit:
+            if is_usual or not found.shows_a_fit or self._is_sorted_alone(key, guesses[key]):
                 self._take(key, guesses[key], must_fit=False)
         left = [key for key in claims if key not in found.roles.values()]
         found.unread = [key for key in left if not is_working(self.shown[key], self.truth)]
@@ -92,6 +92,7 @@ class _Assigner:
         if key.isdigit() and self._is_reconstruction(value):
             return "reconstruction"
         usual = OUTPUT_OF.get(key.rpartition(".")[2].lower())
+        usual = usual if usual and OUTPUTS[usual].axes else None  # No array is a count.
         by_form = output_of(value, truth, "variances" if key.isdigit() or usual else None)
         if not usual or not by_form:
             return usual if usual and key.endswith("_") else by_form
@@ -137,6 +138,18 @@ class _Assigner:
         given = np.nan_to_num(held_scores.real.T if across else held_scores.real)
         scores: Array = X @ np.linalg.lstsq(H, given, rcond=None)[0]
         return scores.T if across else scores
+
+    def _is_sorted_alone(self, key: str, output: str | None) -> bool:
+        """Whether it holds the variances in descending order, beside components that ascend.
+
+        A solver's raw result may lie beside sorted components, but not the other way round.
+        """
+        vectors = {name: self.shown[at] for name, at in self.found.roles.items()}
+        if output != "variances" or self._cost({output: key}):
+            return False
+        trial = Trial(self.problem, Observation(vectors), self.truth, self.base)
+        descends = (np.diff(flat(self.shown[key].real)) < 0).all()
+        return bool(descends and best_reading(trial).conventions.order == "ascending")
 
     def _is_unsorted(self, key: str) -> bool:
         """Whether it holds true eigenvectors or eigenvalues, in whatever order and scale."""

@@ -98,15 +98,25 @@ def _read(
     if seen.fatal:
         return None
     counts = bool(name) and any(problem.n_components in v.shape for v in seen.outputs.values())
-    if name and not counts and (seen.error or not _is_usual_count(table)):
-        # The argument may be a share of the variance.
-        few, many = (_survey(adapter, table, problem.changed(n_components=f)) for f in _FRACTIONS)
-        sizes = [sum(value.size for value in each.outputs.values()) for each in (few, many)]
-        if 0 < sizes[0] < sizes[1]:
-            seen, counts, table = many, True, table | {"without": ["all", "count"]}
+    may_be_share = name and not counts and (seen.error or not _is_usual_count(table))
+    if may_be_share and (as_share := _taken_as_share(adapter, table, problem)):
+        (table, seen), counts = as_share, True
     base = changed(settings.conventions, **table["conventions"])
     found = assigned(seen.outputs, problem.changed(n_components=None), base)
     return Reading(table, found, counts, seen.error or "")
+
+
+def _taken_as_share(
+    adapter: Adapter, table: Table, problem: Problem
+) -> tuple[Table, Observation] | None:
+    """The table and the answer, if asking for more of the variance gives more."""
+    for form in ({}, {"fraction": "percent"}):
+        other = table | {"conventions": table["conventions"] | form, "without": ["all", "count"]}
+        few, many = (_survey(adapter, other, problem.changed(n_components=f)) for f in _FRACTIONS)
+        sizes = [sum(value.size for value in each.outputs.values()) for each in (few, many)]
+        if 0 < sizes[0] < sizes[1]:
+            return other, many
+    return None
 
 
 def _with_true_count(best: Reading, tried: list[Reading]) -> Reading:

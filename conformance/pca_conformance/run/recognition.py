@@ -25,7 +25,9 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
         vector = flat(value).real
         if len(vector) == truth.n > truth.p:
             name, distance = _nearest_form(vector, truth, "n")
-            return name if distance < _RESEMBLANCE else None
+            if distance < _RESEMBLANCE:
+                return name
+            return "scores" if _is_along_first_scores(vector, truth) else None
         return _nearest_vector(vector, truth) or unlike if len(vector) <= truth.p else None
     could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
@@ -33,6 +35,12 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
         is_basis = truth.p in value.shape and truth.n - 1 in value.shape and has_unit_vectors(value)
         return "components" if is_basis else "scores" if could_be_scores else None
     return "scores" if could_be_scores and not has_unit_vectors(value) else "components"
+
+
+def _is_along_first_scores(vector: Array, truth: Truth) -> bool:
+    """Of the centred data, or of the data as it is."""
+    firsts = (np.linalg.svd(X, full_matrices=False)[0][:, 0] for X in (truth.centred, truth.X))
+    return any(abs(vector @ each) > 0.99 * np.linalg.norm(vector) for each in firsts)
 
 
 def has_unit_vectors(matrix: Array) -> bool:

@@ -1,6 +1,6 @@
 """Whether the variances are cut to the k components that are kept."""
 
-from pca_conformance.core.declarations import Answer, Context, Convention, declare
+from pca_conformance.core.declarations import Advice, Answer, Context, Convention, declare
 from pca_conformance.core.outputs import component_count, spectral
 
 
@@ -18,5 +18,13 @@ declare(
         _undo,
         step=40,
         matlab="all",
+        advice={
+            "all": Advice(
+                "uncut-variances",
+                "the components are cut to k, and the variances are not. Cut them too, or "
+                'declare `variances = "all"`.',
+                ("output.shapes",),
+            )
+        },
     )
 )
