@@ -31,7 +31,8 @@ def centre(X: ArrayLike) -> tuple[Array, Array]:
     rough = X.mean(axis=0)
     Y = X - rough
     error = Y.mean(axis=0)
-    return rough + error, Y - error
+    Y -= error
+    return rough + error, Y
 
 
 def by_svd(X: ArrayLike) -> Decomposition:

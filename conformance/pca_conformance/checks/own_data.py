@@ -7,7 +7,14 @@ import numpy as np
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.check import check
 from pca_conformance.core.determined import TOLERANCE
-from pca_conformance.core.measure import Measure, aligned, column_norms, worse, worst_of
+from pca_conformance.core.measure import (
+    Measure,
+    aligned,
+    column_norms,
+    differences,
+    worse,
+    worst_of,
+)
 from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
 
@@ -87,10 +94,11 @@ def _score_error(trial: Trial, output: str) -> Measure:
     if trial.problem.whiten:
         expected /= deviations
     norms = (1.0 if trial.problem.whiten else deviations) * math.sqrt(truth.n - 1)
-    difference = got - expected
-    errors = np.maximum(
-        column_norms(truth.weighted(difference)) / norms, _peak(difference) / _peak(expected)
-    )
+    row_weights, squares, peaks = truth.analysed.weights, np.zeros(k), np.zeros(k)
+    for rows, block in differences(got, expected):
+        peaks = np.maximum(peaks, _peak(block))
+        squares += (block**2).sum(axis=0) if row_weights is None else row_weights[rows] @ block**2
+    errors = np.maximum(np.sqrt(squares) / norms, peaks / _peak(expected))
     return worst_of(output, got, expected, errors, _BOUND, 1.0)
 
 

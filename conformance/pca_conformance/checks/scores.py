@@ -21,8 +21,9 @@ def _bound(trial: Trial) -> Array:
 
 
 def projection(trial: Trial) -> Measure:
-    centred = trial.truth.centred + (trial.truth.mean - trial.own_mean)
-    expected = centred @ trial["components"][: trial.judged].T
+    V = trial["components"][: trial.judged]
+    expected = trial.truth.centred @ V.T
+    expected += V @ (trial.truth.mean - trial.own_mean)
     subject = "scores x deviations" if trial.problem.whiten else "scores"
     return columns(subject, trial.unwhitened("scores"), expected, _bound(trial), _size(trial))
 
@@ -89,8 +90,10 @@ def true_scores(trial: Trial, output: str) -> Measure | None:
     (apart,) = (gaps > bounds.tie).nonzero()
     if not apart.size:
         return None
-    got = trial.unwhitened(output)[:, apart]
-    expected = aligned(truth.scores[:, apart], got)
+    # A slice copies nothing, which matters on large data.
+    chosen = slice(apart.size) if apart[-1] < apart.size else apart
+    got = trial.unwhitened(output)[:, chosen]
+    expected = aligned(truth.scores[:, chosen], got)
     bound = _bound(trial)[apart] + _size(trial) * (bounds.residual / gaps[apart] + bounds.dv)
     return columns(output, got, expected, bound, _size(trial))
 

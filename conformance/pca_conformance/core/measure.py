@@ -1,12 +1,15 @@
 """What a check returns: an error and its bound."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.problem import Array
+
+_BLOCK_ROWS = 1024
 
 
 class Measure(NamedTuple):
@@ -74,7 +77,15 @@ def columns(
     subject: str, got: Array, expected: Array, bound: float | Array, size: float
 ) -> Measure:
     """The worst of |got - expected| / bound, with the 2-norm of each column."""
-    return worst_of(subject, got, expected, column_norms(got - expected), bound, size)
+    squares = sum(np.einsum("ij,ij->j", block, block) for _, block in differences(got, expected))
+    return worst_of(subject, got, expected, np.sqrt(squares), bound, size)
+
+
+def differences(got: Array, expected: Array) -> Iterator[tuple[slice, Array]]:
+    """got - expected by blocks of rows, so that no further array is as large as the data."""
+    for start in range(0, max(len(got), 1), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        yield rows, got[rows] - expected[rows]
 
 
 def worst_of(

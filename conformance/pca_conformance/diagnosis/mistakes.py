@@ -80,8 +80,8 @@ def mispaired(trial: Trial, check: str) -> bool:
     if along is None or got.shape != along.shape:
         return False
     are_true = np.abs(got[:, None] - trial.truth.variances).min(axis=1).max() <= slack
-    # A constant, such as the 1 of whitening, can be a lesser eigenvalue by chance.
-    is_constant = np.ptp(got) <= slack < trial.truth.largest - got[0]
+    # A constant, such as the 1 of whitening, can be an eigenvalue by chance.
+    is_constant = np.ptp(got) <= slack and (len(got) > 1 or trial.truth.largest - got[0] > slack)
     return bool(
         are_true and not is_constant and np.abs(got - along).max() > _NEAR * trial.truth.largest
     )
