@@ -148,7 +148,33 @@ class VectorsUnderTheNameOfTheCount:
         return scores
 
 
+class TakesAnyKeyword:
+    def __init__(self, **settings):
+        self.d = settings.get("d", 1)
+
+    def fit(self, X):
+        self.mean, self.W = solved(X, self.d)[:2]
+
+    def reduce(self, X):
+        if not np.isfinite(X).all() or X.shape[1] != len(self.mean):
+            raise ValueError("not like the training rows")
+        return (X - self.mean) @ self.W.T
+
+
+def with_repeated_mean(X):
+    mean, V, _, scores = solved(X)
+    return scores, V, np.tile(mean, (len(X), 1))
+
+
+def other_matrix_first(X):
+    _, V, variances, _ = solved(X)
+    return np.fliplr(np.diag(variances)), V.T
+
+
 STYLES = {
+    other_matrix_first: ("returns _, components", {"components"}),
+    with_repeated_mean: ("returns scores, components, _", {"scores", "components"}),
+    TakesAnyKeyword: ('default_count = "own"', {"scores"}),
     by_percent: ('fraction = "percent"', {"components"}),
     first_scores_only: ("returns scores", {"scores"}),
     VectorsUnderTheNameOfTheCount: ("n_components_ is the components", {"components", "scores"}),
@@ -262,6 +288,11 @@ def squeezes(X):
 def test_a_mistake_is_named_whatever_the_conventions(target, cause):
     report = check(target)
     assert report.findings[0].cause == cause, str(report)
+
+
+def test_an_ignored_count_is_one_finding():
+    report = check(lambda X, n_components=None: {"axes": solved(X, 2)[1]})
+    assert [each.check for each in report.findings] == ["choice.count"], str(report)
 
 
 def test_scikit_learns_names_promise_its_conventions():

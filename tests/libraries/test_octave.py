@@ -96,6 +96,24 @@ def test_a_wrong_function_fails(check_source):
     assert report.findings[0].cause == "divisor-n"
 
 
+BY_SHARE = """
+function coeff = mine(X, keep)
+  [~, S, V] = svd(X - mean(X, 1), 'econ');
+  squares = diag(S) .^ 2;
+  coeff = V(:, 1:1 + sum({whole} * cumsum(squares) < keep * sum(squares)));
+end
+"""
+
+
+@pytest.mark.parametrize("whole", [1, 100])
+def test_a_share_of_the_variance_is_passed_and_judged(whole, check_source):
+    report = check_source(BY_SHARE.format(whole=whole))
+    assert report.verdict == "conforming", report
+    assert report["choice.fraction"].status == "passed"
+    wrong = check_source(BY_SHARE.format(whole=whole).replace(".^ 2", ""))
+    assert wrong.findings[0].cause == "fraction-of-deviations"
+
+
 def test_a_struct_is_read_by_its_fields(check_source):
     report = check_source(STRUCT)
     assert report.verdict == "conforming", report

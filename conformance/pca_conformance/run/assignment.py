@@ -61,6 +61,10 @@ class _Assigner:
     def assignment(self) -> Assignment:
         found, guesses = self.found, {key: self._guess(key) for key in self.shown}
         claims = [key for key in guesses if _is_claim(key)]
+        # Of two matrices with the shape of components, the one with unit vectors is meant.
+        claims.sort(
+            key=lambda key: guesses[key] == "components" and not has_unit_vectors(self.shown[key])
+        )
         others = [key for key in guesses if guesses[key] and key not in claims]
         others.sort(key=lambda key: (key.lower() not in OUTPUT_OF, "." in key, key))
         for key in claims:

@@ -12,7 +12,8 @@ from pca_conformance.targets.settings import FEATURES, TargetSettings
 
 _X = Recipe(14, 5, offset=1.0, scale=7.0).build()
 _EASY_K = 3
-EASY = Problem(_X, unseen_rows(_X), origin="an easy matrix")
+# No other side is as long as the count, so a shape shows whether the count was heeded.
+EASY = Problem(_X, unseen_rows(_X, count=7), origin="an easy matrix")
 EASY_COUNT = EASY.changed(n_components=_EASY_K)
 CONTAINERS = ("sparse", "dataframe")
 # Only NotImplementedError turns these down.
@@ -90,10 +91,14 @@ def _note_refusals(
 
     Whatever is not a refusal stays on offer, and so fails in the run.
     """
+    counts = [component_count(seen[name].outputs) for name in ("all", "count") if name in seen]
+    fixed_count = set(counts) - {_EASY_K} if len(set(counts)) == 1 else set()
     doubts = {
         name: doubt
         for name, each in seen.items()
-        if not each.fatal and each is not plain and (doubt := _doubt(name, each, plain))
+        if not each.fatal
+        and each is not plain
+        and (doubt := _doubt(name, each, plain, fixed_count))
     }
     asked = {name: probes[name].changed(probing=name) for name in doubts if name not in _METHODS}
     refused = {name: set(each.refusals) for name, each in _run(adapter, asked).items()}
@@ -123,7 +128,9 @@ def _is_refused_whole(feature: str, seen: Observation, refused_calls: set[str]) 
     )
 
 
-def _doubt(feature: str, seen: Observation, plain: Observation) -> str | None:
+def _doubt(
+    feature: str, seen: Observation, plain: Observation, fixed_count: set[int | None]
+) -> str | None:
     """A sign that a feature may not be offered."""
     if seen.error:
         return seen.error
@@ -131,7 +138,9 @@ def _doubt(feature: str, seen: Observation, plain: Observation) -> str | None:
         k = component_count(seen.outputs)
         # Any side will do, since the orientation is not known yet.
         sides = {side for each in seen.outputs.values() for side in each.shape}
-        ignored = _EASY_K not in sides if feature == "count" else k in _UNHEEDED[feature]
+        # A target that always keeps two gives two for any value.
+        unheeded = {*_UNHEEDED.get(feature, ()), *fixed_count}
+        ignored = _EASY_K not in sides if feature == "count" else k in unheeded
         message = f"n_components is not taken in that form: {k} components came back"
         return message if ignored and k is not None else None
     if errors := [text for name, text in seen.errors.items() if name not in plain.errors]:

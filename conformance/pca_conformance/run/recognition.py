@@ -71,6 +71,7 @@ def is_working(value: Array, truth: Truth) -> bool:
         and (
             _close(each, truth.X)
             or _close(each, truth.centred)
+            or _close(each + truth.centred, truth.X)  # The mean, once for each row.
             or _proportional(each, truth.centred / spreads)
         )
         for each in (value, value.T)

@@ -90,7 +90,8 @@ class OctaveDriver:
         self.output_of = {a: name for a, name in self.aliases.items() if name not in names}
         self.output_of.update({name: output for output, name in names.items()})
         # No integers: MATLAB's own numerical functions refuse them.
-        self.features = ["float32", "files", "batches"] + ["count"] * ("k" in self.arguments)
+        choice = "fraction" if reading.get("only_fractions") else "count"
+        self.features = ["float32", "files", "batches"] + [choice] * ("k" in self.arguments)
         self.weight_names = tuple(names.get(name, "") for name in _WEIGHTS)
         self.features += [name for name in _WEIGHTS if names.get(name)]
         self.features += ["sample_weight"] * ("w" in self.arguments)
@@ -233,9 +234,11 @@ class OctaveDriver:
         is_fewer = request["route"] == "fewer_outputs"
         return min(int(request["scenario"].split()[0]), self.count) if is_fewer else self.count
 
-    def _count(self, request: Request) -> int:
+    def _count(self, request: Request) -> float:
+        """Or the share of the variance. Zero leaves the argument out."""
         n, p = request["X"].shape
-        return int(request["n_components"] or (min(n - 1, p) if self.needs_count else 0))
+        count: float = request["n_components"] or (min(n - 1, p) if self.needs_count else 0)
+        return count
 
 
 def _callings(inputs: int, has_varargin: bool) -> List[List[str]]:
