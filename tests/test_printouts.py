@@ -196,3 +196,22 @@ def test_the_handling_of_gaps_is_named(way, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "incomplete row 5, 10" in done.stdout
     assert (f"'{way}' in saved.npz" in " ".join(done.stdout.split())) == (way != "drop")
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [
+        lambda lines: [*lines[:2], "", *lines[2:]],
+        lambda lines: [each for line in lines for each in (line, " ")],
+        lambda lines: [f"{lines[0]},Remarks", *(f"{line},checked" for line in lines[1:])],
+        lambda lines: [*lines, "Total," + ",".join(map(str, solved(X)["coeff"].round(3).sum(0)))],
+    ],
+    ids=["empty row", "double spacing", "remarks", "total"],
+)
+def test_a_retyped_table_reads_as_the_clean_one(retyped, tmp_path):
+    text = pd.DataFrame(solved(X)["coeff"].round(3), NAMES, PCS).to_csv()
+    (file := tmp_path / "rotation.csv").write_text(text)
+    clean = against("rotation.csv")
+    file.write_text("\n".join(retyped(text.splitlines())))
+    assert clean.ok
+    assert against("rotation.csv").differences == clean.differences

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,16 @@ class _Block:
     labels: list[str] = field(default_factory=list)
     rows: list[dict[int, Cell]] = field(default_factory=list)
 
+    @property
+    def is_of_the_pca(self) -> bool:
+        return sum(map(len, self.rows)) > 1 and not _OTHER_TABLES.search(self.title)
+
+    def goes_on(self, label: str, figures: dict[int, Cell], variables: Sequence[str]) -> bool:
+        """Whether a row after an empty one has the same columns, and a new label of like kind."""
+        is_alike = (label in variables) == (self.labels[-1] in variables)
+        is_new = bool(label and self.labels[-1]) and label not in self.labels
+        return is_alike and is_new and figures.keys() == self.rows[-1].keys()
+
 
 def tables(
     pages: Iterable[tuple[str, Iterable[list[Cell]]]], variables: Sequence[str]
@@ -42,7 +52,7 @@ def tables(
     """By title, or else by the name of the sheet or file."""
     found: dict[str, NDArray[Any]] = {}
     for page, rows in pages:
-        for block in _blocks(page, rows):
+        for block in _blocks(page, rows, variables):
             for name, values in _arrays(block, variables):
                 # SPSS repeats the eigenvalues that it kept, further to the right.
                 if name not in found or name not in _SUMMARIES.values():
@@ -50,25 +60,34 @@ def tables(
     return found
 
 
-def _blocks(page: str, rows: Iterable[list[Cell]]) -> Iterator[_Block]:
-    block, cells_read = _Block(page, {}), 0
-    for cells in chain(rows, [[]]):
+def _blocks(page: str, rows: Iterable[list[Cell]], variables: Sequence[str]) -> Iterator[_Block]:
+    block, cells_read, after_gap = _Block(page, {}), 0, False
+    for cells in rows:
+        if all(map(is_blank, cells)):
+            after_gap = True
+            continue
         figures = {j: cell for j, cell in enumerate(cells) if is_figure(cell)}
         words = {j: as_text(cell) for j, cell in enumerate(cells) if is_word(cell)}
         require_size(cells_read := cells_read + len(figures))
-        if figures and (block.rows or len(figures) < 2 or not _counts(list(figures.values()))):
-            block.labels.append(" ".join(words.values()))
-            block.rows.append(figures)
-        elif block.rows and (words or all(map(is_blank, cells))):
-            if sum(map(len, block.rows)) > 1 and not _OTHER_TABLES.search(block.title):
-                yield block
+        label = next(
+            (word for word in words.values() if word in variables), " ".join(words.values())
+        )
+        if block.rows and (
+            (words and not figures) or (after_gap and not block.goes_on(label, figures, variables))
+        ):
+            yield from [block] * block.is_of_the_pca
             block = _Block(page, {})
+        after_gap = False
+        if figures and (block.rows or len(figures) < 2 or not _counts(list(figures.values()))):
+            block.labels.append(label)
+            block.rows.append(figures)
         if words and not figures:
             # A lone word over the numbers names their column; one at the margin is a title.
             if list(words) == [0]:
                 block.title = words[0]
             else:
                 block.header = words
+    yield from [block] * block.is_of_the_pca
 
 
 def _counts(cells: Sequence[Cell]) -> bool:
@@ -93,13 +112,20 @@ def _arrays(block: _Block, variables: Sequence[str]) -> Iterator[tuple[str, NDAr
             raise CannotRun(f"{block.title!r} holds {unread[0]!r}, which is not a plain number.")
         return [number for _, number in read if number is not None]
 
-    labels, rows = [], []
+    labels: list[str] = []
+    rows: list[dict[int, Cell]] = []
+
+    def is_sum(row: dict[int, Cell]) -> bool:
+        """A sheet's own total of the rows above, unlike SPSS's "Total", holds no eigenvalues."""
+        above = [numbers(each.values()) for each in rows if each.keys() == row.keys()]
+        return len(above) > 1 and np.allclose(np.sum(above, axis=0), numbers(row.values()))
+
     for label, row in zip(block.labels, block.rows, strict=True):
         name = None if label in variables else _summary(label)
         if name is None:
             labels.append(label)
             rows.append(row)
-        elif name:
+        elif name and not is_sum(row):
             yield name, np.array(numbers(row.values()))
     columns = sorted({j for row in rows for j in row})
     if len(columns) > 1 and len(rows) > 1 and _counts([row.get(columns[0], "") for row in rows]):

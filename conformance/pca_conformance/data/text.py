@@ -42,7 +42,7 @@ def read(request: Request) -> Table:
 def pages(path: Path) -> Iterator[tuple[str, Iterator[list[Cell]]]]:
     """All rows as they are, under the file's name."""
     with _opened(path) as file:
-        lines = [line for line in _first_lines(file) if re.search(r"\d\W*$", line)]
+        lines = [line for line in _first_lines(file) if re.search(r"\d[.,]\d|\d\W*$", line)]
         file.seek(0)
         yield path.stem, _rows(enumerate(file, 1), _separator(lines), None)
 
