@@ -75,7 +75,7 @@ SUBJECTS = {
         ),
         "pca_reference",
         "PCA",
-        ("reference",),
+        ("reference", "reference-standardized"),
     ),
 }
 
