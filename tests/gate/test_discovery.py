@@ -171,7 +171,22 @@ def other_matrix_first(X):
     return np.fliplr(np.diag(variances)), V.T
 
 
+class ShowsAllRatiosAndNoComponents:
+    def __init__(self, n_components=None):
+        self.n_components = n_components
+
+    def fit(self, X):
+        self._mean, self._V, variances, _ = solved(X)
+        self.explained_variance_ratio = variances / (variances.sum() or 1)
+
+    def transform(self, X):
+        if not np.isfinite(X).all() or X.shape[1] != len(self._mean):
+            raise ValueError("not like the training rows")
+        return (X - self._mean) @ self._V[: self.n_components].T
+
+
 STYLES = {
+    ShowsAllRatiosAndNoComponents: ('variances = "all"', {"scores", "ratios"}),
     other_matrix_first: ("returns _, components", {"components"}),
     with_repeated_mean: ("returns scores, components, _", {"scores", "components"}),
     TakesAnyKeyword: ('default_count = "own"', {"scores"}),
@@ -259,6 +274,26 @@ def projects_on_rows(X, k):
     return (X - X.mean(axis=0)) @ np.linalg.eigh(np.atleast_2d(np.cov(X.T)))[1][::-1][:k].T
 
 
+def forgets_mean(X, k):
+    _, V, _, scores = solved(X, k)
+    return scores, scores @ V
+
+
+class NeverCentres:
+    def __init__(self, n_component):
+        self.n_component = n_component
+
+    def fit(self, X):
+        X = np.asarray(X, float)
+        self.ureduce = np.linalg.svd(X.T @ X)[0][:, : self.n_component]
+
+    def transform(self, X):
+        return X @ self.ureduce
+
+    def inv_transform(self, Z):
+        return Z @ self.ureduce.T
+
+
 def squeezes(X):
     return solved(X)[1] + 0 * np.squeeze(X).shape[1]
 
@@ -275,6 +310,8 @@ def squeezes(X):
         (mislabelled("mean_", lambda X, v: X.sum(axis=0)), "wrong-mean"),
         (sorts_only_values, "mispaired"),
         (sorts_only_vectors, "mispaired"),
+        (forgets_mean, "mean-not-restored"),
+        (NeverCentres, "no-centring"),
         (uncut, "uncut-variances"),
         (projects_on_rows, "rows-for-columns"),
         (gram_vectors, "gram-vectors"),

@@ -90,6 +90,8 @@ class Convention:
     So `((),)` infers it on its own, and `()` never."""
     proven_by: tuple[str, ...] = ()
     """Checks that must not fail under an inferred value, which could else hide a fault's kind."""
+    witnessed_by: tuple[str, ...] = ()
+    """Checks of which one must pass under an inferred value. Failing less is no evidence."""
     advice: Mapping[str, Advice] = field(default_factory=dict)
     matlab: Any = None
     """The default for a .m file, if it differs."""

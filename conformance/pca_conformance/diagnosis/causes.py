@@ -64,7 +64,7 @@ CAUSES = [
         _RAISING,
         mistakes.raises(
             "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate"
-            "|allocation failed",
+            "|allocation failed|integer overflow in LAPACK",
             # The data is small itself, but its n x n matrix would take half a gigabyte.
             lambda trial: trial.truth.n > max(8000, 20 * trial.truth.p),
         ),

@@ -58,6 +58,8 @@ def unsorted(trial: Trial, check: str) -> bool:
     """True eigenpairs, in neither order; or the wrong ones were kept."""
     slack, true = THRESHOLD * trial.bounds.dc, trial.truth.variances
     V, got = directions(trial), trial.answer.get("variances")
+    if trial.truth.analysed.undefined:
+        return False  # A constant column that is scaled up is an eigenvector out of place.
     along = None if V is None else _eigenvalues_of(V, trial)
     if V is not None and along is None and not check.startswith("variance."):
         return False
@@ -267,7 +269,8 @@ def covariance_of_rows(trial: Trial, check: str) -> bool:
 def mean_not_restored(trial: Trial, check: str) -> bool:
     """The round trip is off by the same vector in every row."""
     if not {"held_reconstruction", "components"} <= trial.answer.keys():
-        return False
+        R, mean = trial.answer.get("reconstruction"), trial.truth.mean
+        return R is not None and bool(np.abs(R.mean(axis=0)).max() < _NEAR**2 * np.abs(mean).max())
     if not _passes("scores.held_out", trial) or (
         "mean" in trial.answer and not _passes("mean.values", trial)
     ):

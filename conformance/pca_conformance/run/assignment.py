@@ -108,11 +108,16 @@ class _Assigner:
         )
 
     def _is_reconstruction(self, value: Array) -> bool:
-        """It has the data's shape and the data's mean, which no scores have."""
+        """It has the data's shape and mean, which no scores have; or it only lacks that mean.
+
+        Then it is a projection R of the centred data Y, for which R'R = R'Y.
+        """
         truth = self.truth
         return any(
-            each.shape == truth.X.shape and np.allclose(each.mean(axis=0), truth.mean, rtol=0.01)
-            for each in (value, value.T)
+            np.allclose(R.mean(axis=0), truth.mean, rtol=0.01)
+            or (R.any() and np.allclose(R.T @ R, R.T @ truth.centred))
+            for R in (value, value.T)
+            if R.shape == truth.X.shape
         )
 
     def _take(self, key: str, output: str | None, must_fit: bool) -> None:

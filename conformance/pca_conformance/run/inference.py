@@ -47,9 +47,7 @@ def best_reading(trial: Trial) -> Trial:
             other = trial.under(conventions)
             # Where nothing is resolved nothing fails, which is no evidence.
             lower = _costs(other) if other.bounds.resolved else costs
-            if _is_better(lower, costs) and not lower.keys() & _proofs(
-                best.conventions, conventions
-            ):
+            if _is_better(lower, costs) and _is_proven(other, best.conventions, lower):
                 best, costs = other, lower
     return best
 
@@ -68,8 +66,14 @@ def _neighbours(conventions: Conventions, group: tuple[str, ...]) -> list[Conven
     )
 
 
-def _proofs(before: Conventions, after: Conventions) -> set[str]:
-    return {id for name in changes_between(before, after) for id in CONVENTIONS[name].proven_by}
+def _is_proven(trial: Trial, before: Conventions, failing: dict[str, float]) -> bool:
+    for name in changes_between(before, trial.conventions):
+        convention = CONVENTIONS[name]
+        witnesses = [each for each in _TELLING if each.id in convention.witnessed_by]
+        passing = measure_all(trial, witnesses).keys() - failing.keys()
+        if failing.keys() & {*convention.proven_by} or (witnesses and not passing):
+            return False
+    return True
 
 
 def _is_better(new: dict[str, float], old: dict[str, float]) -> bool:

@@ -174,8 +174,10 @@ class Runner:
         self.target = self.target.with_table(table).at_versions(self.adapter.greeting().versions)
         self.settings = self.target.settings
         if self._capabilities:
-            is_uncut = self.settings.conventions.variances == "all-with-components"
-            self._capabilities.counts_by_scores = is_uncut
+            variances = self.settings.conventions.variances
+            self._capabilities.counts_by_scores = variances == "all-with-components" or (
+                variances == "all" and "components" not in self._capabilities.outputs
+            )
 
     def while_loading(self, work: Iterator[T]) -> list[T]:
         """As many items as another thread can take while the target loads and is probed."""

@@ -45,6 +45,15 @@ declare(
             ("scores", "order"),
             ("loadings", "vectors"),
         ),
+        witnessed_by=(
+            "variance.values",
+            "variance.ratio",
+            "variance.singular",
+            "components.residual",
+            "scores.covariance",
+            "whiten.scale",
+            "scores.values",
+        ),
     )
 )
 
