@@ -68,8 +68,8 @@ SUBJECTS = {
     ),
     "reference": Subject(
         (
-            "pca_reference.selection",
             "pca_reference.mle",
+            "pca_reference.selection",
             "pca_reference.gaussian",
             "pca_reference.pca",
         ),

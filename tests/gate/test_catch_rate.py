@@ -18,6 +18,7 @@ from pca_conformance.run.runner import Runner
 from pca_conformance.targets.config import Config
 from pca_conformance.targets.resolving import resolve
 from zoo import FAULTY, SOUND, declarations, variants
+from zoo.base import PCA
 
 SEEDS = 5
 # These need the user's data, a declared rule, Octave or a variant of PCA.
@@ -294,3 +295,11 @@ def test_every_check_is_decided_on_the_reference(name):
         assert result.decided >= least or result.id.startswith(
             ("paths.sparse", *TESTED_ELSEWHERE)
         ), result
+
+
+def test_mle_is_asked_of_two_columns():
+    class KeepsBoth(PCA):
+        def _mle_count(self, variances):
+            return 2 if len(variances) == 2 else super()._mle_count(variances)
+
+    assert check(KeepsBoth, counterexamples=False, shrink=False)["choice.mle"].status == "failed"

@@ -164,6 +164,8 @@ def _shortcuts() -> Iterator[ProblemSpec]:
 
 
 def _delicate_choices(profile: Profile) -> Iterator[ProblemSpec]:
+    with_one_choice = Recipe(20, 2)
+    yield ProblemSpec(with_one_choice, "mle", calls=())
     for turn in range(6):
         barely_turned = Recipe(9, 2 + turn % 2, "nearly_aligned", seed=turn)
         yield ProblemSpec(barely_turned, calls=())
