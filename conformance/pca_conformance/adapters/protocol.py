@@ -113,15 +113,12 @@ def _option_fields(problem: Problem) -> dict[str, Any]:
 
 def request_fields(problem: Problem, reading: dict[str, Any] | None = None) -> dict[str, Any]:
     """What a target is told of a problem."""
-    if reading and reading["fraction"] == "percent" and isinstance(problem.n_components, float):
-        percent = {"n_components": 100 * problem.n_components}
-        return request_fields(problem) | percent
     told = ("X", "held_out", "route", "scenario", "splits", "seed", "probing")
-    return (
-        {name: getattr(problem, name) for name in told}
-        | {"parts": problem.calls}
-        | _option_fields(problem)
-    )
+    fields = {name: getattr(problem, name) for name in told} | {"parts": problem.calls}
+    fields |= _option_fields(problem)
+    if reading and reading["fraction"] == "percent" and isinstance(problem.n_components, float):
+        fields["n_components"] = 100 * problem.n_components
+    return fields
 
 
 def reading_of(settings: TargetSettings, table: dict[str, Any]) -> dict[str, Any]:

@@ -21,6 +21,10 @@ _WORDS = {
     "inverse-deviation": "divided by the deviation",
 }
 
+# The checks that scaled components make fail, and those that tell which scale they have.
+_MISLED = ("components.", "scores.", "inverse.", "whiten.", "model.")
+_OF_THE_LENGTHS = ("variance.loadings", "components.orthonormal")
+
 
 def _variances(lengths: Array, scale: str, context: Context) -> Array:
     """Those, with divisor n - 1, that loadings of these lengths stand for."""
@@ -79,15 +83,15 @@ declare(
                 "scaled-loadings",
                 "the components are scaled by their deviations. Divide by those, or declare "
                 '`loadings = "deviation"`.',
-                ("components.", "scores.", "inverse.", "whiten.", "model."),
-                also_passes=("variance.loadings", "components.orthonormal"),
+                _MISLED,
+                also_passes=_OF_THE_LENGTHS,
             ),
             "inverse-deviation": Advice(
                 "whitened-components",
                 "the components are divided by their deviations. Keep them at unit length and "
                 'whiten the scores, or declare `loadings = "inverse-deviation"`.',
-                ("components.", "scores.", "inverse.", "whiten.", "model."),
-                also_passes=("variance.loadings", "components.orthonormal"),
+                _MISLED,
+                also_passes=_OF_THE_LENGTHS,
             ),
         },
     )
