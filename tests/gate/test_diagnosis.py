@@ -16,6 +16,12 @@ from zoo.base import PCA
 check = partial(pca_conformance.check, profile="quick", counterexamples=False, shrink=False)
 
 
+def eig(C):
+    """Real where it can be, whichever type this NumPy returns."""
+    values, vectors = np.linalg.eig(C)
+    return (values, vectors) if values.imag.any() else (values.real, vectors.real)
+
+
 def by_hand(X, mistake):
     X = np.asarray(X) if mistake.startswith("integer") else np.asarray(X, float)
     if mistake == "integers-in-place":
@@ -25,9 +31,7 @@ def by_hand(X, mistake):
     if mistake == "in-place" and X.flags.writeable:
         X -= X.mean(axis=0)
     C = np.cov(Y.T) if mistake == "one-column" else Y.T @ Y / (len(Y) - 1)
-    values, vectors = (np.linalg.eig if mistake in ("unsorted", "general-eig") else np.linalg.eigh)(
-        C
-    )
+    values, vectors = (eig if mistake in ("unsorted", "general-eig") else np.linalg.eigh)(C)
     order = np.arange(len(C)) if mistake == "unsorted" else np.argsort(-values.real)
     values, vectors = values.real[order], vectors[:, order]
     vectors = vectors.real if mistake == "unsorted" else vectors
@@ -53,6 +57,29 @@ def test_mistake_is_named(mistake):
     assert report.findings[0].cause == mistake, str(report)
     assert report.findings[0].ordinary == (mistake in ("unsorted", "rows-for-columns", "in-place"))
     assert len(report.findings) <= 1 + (mistake == "unsorted"), str(report)
+
+
+@pytest.mark.parametrize("mistake", ["general-eig", "unsorted", "rows-for-columns"])
+def test_a_complex_type_is_one_finding_and_hides_no_other(mistake):
+    def always_complex(X):
+        results = by_hand(X, mistake)
+        return results + 0j if mistake == "rows-for-columns" else [each + 0j for each in results]
+
+    causes = [each.cause for each in check(always_complex).findings]
+    assert causes == ["complex-type", *[mistake] * (mistake != "general-eig")]
+
+
+def test_a_precision_that_breaks_at_a_tie_is_named():
+    class Lemma(PCA):
+        def get_precision(self):
+            if (
+                abs(self.explained_variance_[-1] - self.noise_variance_)
+                < 1e-9 * self.noise_variance_
+            ):
+                raise ValueError("array must not contain infs or NaNs")
+            return super().get_precision()
+
+    assert [each.cause for each in check(Lemma).findings] == ["precision-at-tie"]
 
 
 def test_memory_in_the_square_of_the_rows_is_named():
@@ -179,7 +206,7 @@ def test_findings_come_first_and_the_next_step_last(tmp_path, monkeypatch):
 
 def test_a_fault_at_the_edges_is_not_called_ordinary_beside_one_that_is():
     def textbook(X, k):
-        values, vectors = np.linalg.eig(np.atleast_2d(np.cov(np.asarray(X, float), rowvar=False)))
+        values, vectors = eig(np.atleast_2d(np.cov(np.asarray(X, float), rowvar=False)))
         return values[:k], vectors[:, :k]
 
     report = pca_conformance.check(textbook, profile="quick", counterexamples=False)

@@ -78,7 +78,9 @@ def test_style_is_judged(cls):
 
 def test_pipeline():
     steps = StandardScaler(with_std=False), decomposition.PCA(svd_solver="full")
-    report = check(make_pipeline(*steps), without=["mle"])
+    # Whether scikit-learn's likelihood raises at a tie depends on the rounding.
+    limits = [{"when": "tied_at_cut", "reason": "sklearn.precision-at-tie"}]
+    report = check(make_pipeline(*steps), without=["mle"], limits=limits)
     assert report.verdict == "conforming", report
     assert "count" in report.features
     assert {"components", "variances"} <= set(report.outputs)

@@ -31,6 +31,8 @@ class Cause:
     """Whether every failure with the same error must fit it, since it goes by the input alone."""
     last_resort: bool = False
     """Whether it only describes a failure, and so yields to any cause that explains it."""
+    contained: bool = False
+    """Whether it can make no check fail but those of `symptoms`."""
 
 
 def _checks(*prefixes: str) -> frozenset[str]:
@@ -166,6 +168,15 @@ CAUSES = [
         mistakes.general_eig,
     ),
     Cause(
+        "complex-type",
+        "the numbers are real, but of a complex type, as the general solver eig returns them. Use "
+        "eigh, and reverse its order.",
+        _checks("output.dtype"),
+        mistakes.complex_type,
+        akin=("general-eig",),
+        contained=True,
+    ),
+    Cause(
         "rows-for-columns",
         "rows of the eigenvector matrix are taken for the eigenvectors, which are its columns. "
         "Take vectors[:, order].",
@@ -190,6 +201,13 @@ CAUSES = [
             "infs? or NaN|NaN or inf|contains? NaN", lambda trial: trial.truth.has_constant_column
         ),
         exclusive=True,
+    ),
+    Cause(
+        "precision-at-tie",
+        "the model is inverted with 1 / (variance - noise), which is infinite where the two are "
+        "equal. Invert the covariance itself there.",
+        _RAISING,
+        mistakes.precision_at_tie,
     ),
     Cause(
         "null-component",

@@ -109,7 +109,7 @@ class Grouping:
                 group = group or (None if cause else _with_stragglers(groups, root, failures))
                 if not group:
                     groups.append(group := Group(root, cause))
-                self._claim(group, root, failures)
+                self._claim(group, cause or group.cause, root, failures)
         return [group for group in groups if group.checks]
 
     def _continues(self, group: Group, cause: Cause | None, failures: list[Failure]) -> bool:
@@ -190,14 +190,14 @@ class Grouping:
             if each in chosen or (not each.causes & rivals and holds(condition, each.facts))
         ]
 
-    def _claim(self, group: Group, root: str, failures: list[Failure]) -> None:
+    def _claim(self, group: Group, cause: Cause | None, root: str, failures: list[Failure]) -> None:
         own, condition = set(failures), self.condition(failures, root)
         # Twice, because a claimed symptom can lead to problems that the root does not apply to.
         for id in [*CHECKS, *CHECKS]:
             left = self.left[id]
             taken = [each for each in left if each in own]
             if taken and id != root and not CHECKS[id].follow_up:
-                taken = _same_cause(group.cause, root, condition, id, left, taken)
+                taken = _same_cause(cause, root, condition, id, left, taken)
             if taken:
                 group.failures[id] += taken
                 own |= (gone := set(taken))
@@ -238,6 +238,8 @@ def _same_cause(
 
     Not only these: near the threshold, a symptom can fail where the root just passes.
     """
+    if cause and cause.contained and symptom not in cause.symptoms:
+        return []
     if symptom == "run.completes":
         # Beside a fault that is everywhere, an error is more likely a second fault.
         return along if condition != ALWAYS else []

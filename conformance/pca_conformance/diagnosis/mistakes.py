@@ -8,6 +8,7 @@ import numpy as np
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.measure import column_norms
+from pca_conformance.core.outputs import left_open_by
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import Trial
 from pca_conformance.worker.copies import arranged, element_strides
@@ -96,9 +97,19 @@ def _only_null_ones_are_wrong(V: Array, trial: Trial) -> bool:
     return bool(lengths.size and lengths.min() > _NEAR and lengths.max() < 1 + _NEAR)
 
 
+def _complex_outputs(trial: Trial) -> list[Array]:
+    return [value for value in trial.observation.outputs.values() if value.dtype.kind == "c"]
+
+
+def complex_type(trial: Trial, check: str) -> bool:
+    """SciPy's eig always returns that type, and so does NumPy's in recent releases."""
+    outputs = _complex_outputs(trial)
+    return bool(outputs) and not any(value.imag.any() for value in outputs)
+
+
 def general_eig(trial: Trial, check: str) -> bool:
     """Complex numbers; or eigenvectors that are not orthogonal where eigenvalues are equal."""
-    if any(value.dtype.kind == "c" for value in trial.observation.outputs.values()):
+    if any(value.imag.any() for value in _complex_outputs(trial)):
         return True
     V = directions(trial)
     if V is None or np.abs(V @ V.T - np.eye(len(V))).max() <= THRESHOLD * trial.bounds.dv:
@@ -183,6 +194,14 @@ def unclipped(trial: Trial, check: str) -> bool:
         return bool(-slack <= got.min() < 0)
     roots = [trial[name] for name in ("variances", "singular_values") if name in trial.answer]
     return any(np.isnan(each).any() and np.isfinite(each[: trial.nonnull]).all() for each in roots)
+
+
+def precision_at_tie(trial: Trial, check: str) -> bool:
+    """Only what needs the precision raises, and the last kept variance equals all that are cut."""
+    tied = np.ptp(trial.truth.variances[max(trial.k - 1, 0) :]) <= trial.bounds.tie
+    failing = trial.observation.errors.keys()
+    is_precision = bool(failing) and failing <= left_open_by("singular model")
+    return bool(is_precision and tied and raises("infs? or NaN")(trial, check))
 
 
 def not_a_number(trial: Trial, check: str) -> bool:

@@ -75,6 +75,7 @@ def _traced(attempt: Attempt, package: str) -> Tuple[List[Step], Optional[int]]:
     def on_call(frame: FrameType, *_: Any) -> Any:
         if not _is_own(frame, package):
             return None
+        frame.f_trace = on_step  # From Python 3.13, only a frame that has one gets instructions.
         _trace_instructions(frame)
         return on_step
 
