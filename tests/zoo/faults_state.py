@@ -29,7 +29,7 @@ class FitCentresFortranInput(FitCentresInput):
     """fit centres the caller's array when it is in Fortran order and so needs no copy."""
 
     def _overwrites(self, X):
-        return X.flags.writeable and np.isfortran(X)
+        return X.flags.writeable and X.flags.fnc
 
 
 class FitRestoresInputInexactly(PCA):

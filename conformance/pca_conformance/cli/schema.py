@@ -19,7 +19,7 @@ FORMATS: dict[str, tuple[Any, ...]] = {
 
 def schema(format: str) -> str:
     choices, definitions = msgspec.json.schema_components(FORMATS[format])
-    dialect = "https://json-schema.org/spec/2020-12/schema"
+    dialect = "https://json-schema.org/draft/2020-12/schema"
     document = {"$schema": dialect, "anyOf": choices, "$defs": definitions}
     return pretty_json(document).decode()
 

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from typing import Any, Dict
 
 
@@ -15,7 +16,9 @@ def versions(origin: Any) -> Dict[str, str]:
     bases = inspect.getmro(origin) if inspect.isclass(origin) else (origin,)
     imported = [each for each in vars(module or object).values() if _is_importable(each)]
     names = [_package(each) for each in (*bases, *imported)] + ["numpy", "scipy"]
-    found = {name: getattr(sys.modules.get(name), "__version__", None) for name in names}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Many have deprecated the attribute.
+        found = {name: getattr(sys.modules.get(name), "__version__", None) for name in names}
     # Part of the standard library carries a version of its own, which says nothing.
     for name in getattr(sys, "stdlib_module_names", ()):
         found.pop(name, None)
