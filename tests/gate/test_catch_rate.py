@@ -48,6 +48,13 @@ LIKELY = {
 
 # These must be named, like a class's own `cause`: each has a signature as part of its fault.
 FAIR_CAUSES = {
+    "CentresRowsToo": "centred-across",
+    "ComponentsRoundedToNinePlaces": "rounded",
+    "GramAxesNotNormalised": "not-normalised",
+    "LooksUpVectorsByValue": "repeated-vector",
+    "PickleRoundsComponents": "rounded",
+    "RatiosRoundedToEightPlaces": "rounded",
+    "TransformUpdatesMean": "shifted-scores",
     "DeterminantOverflows": "not-a-number",
     "NoiseNanWhenNothingDiscarded": "not-a-number",
     "InverseAddsProjectedMean": "mean-not-restored",

@@ -185,13 +185,97 @@ class ShowsAllRatiosAndNoComponents:
         return (X - self._mean) @ self._V[: self.n_components].T
 
 
+def one_at_a_time(X):
+    if min(np.shape(X)) < 2:
+        raise ValueError("two components need two columns")
+    _, V, _, scores = solved(X, 2)
+    return V[0], V[1], scores[:, 0], scores[:, 1]
+
+
+def mean_from_the_caller(X, mean, k):
+    _, V, _, _ = solved(X, k)
+    return V, (X - mean) @ V.T
+
+
+def whole_and_cut(X, k):
+    _, V, variances, _ = solved(X)
+    return variances, V.T, V[:k].T
+
+
+def with_a_mapping(X, k):
+    mean, V, variances, scores = solved(X, k)
+    return scores, {"centre": mean, "M": V.T, "eigenvalues": variances}
+
+
+def by_share_of_whole(X, keep=90.0):
+    _, V, variances, scores = solved(X)
+    k = (100 * variances.cumsum() / (variances.sum() or 1) < keep).sum() + 1
+    return {"eigenvalues": variances, "eigenvectors": V, "transformed": scores[:, :k]}
+
+
+def keeps_most(X):
+    _, V, variances, _ = solved(X)
+    return V[: (variances.cumsum() < 0.999 * variances.sum()).sum() + 1].T
+
+
+class AllPrivate:
+    def __init__(self, how_many, rows):
+        self._mask = np.ones(2, bool)
+        self._basis = solved(rows, how_many)[1]
+
+
+class SharesAsExplainedVariance:
+    def fit(self, X):
+        _, self.components, variances, _ = solved(X)
+        self.explained_variance = variances / (variances.sum() or 1)
+
+
+class ComputesWhenAsked:
+    def __init__(self, X, components=None):
+        self.X, self.components = np.array(X, float), components
+
+    def analyze(self):
+        return solved(self.X, self.components)[3]
+
+
+class GivesTheShareToo(KeepsUnsortedEigenvalues):
+    def transform(self, X, n):
+        return super().transform(X, n), 0.5
+
+
+class TransformsWhatItFitted:
+    def fit(self, X):
+        _, self.basis, _, self.kept = solved(X)
+
+    def transform(self):
+        return self.kept.copy()
+
+
+class NotesTheLastBatch(FitsInConstructor):
+    def reduce(self, X, K):
+        self.explained_variance = np.zeros(K or 1)
+        return super().reduce(X, K)
+
+
 STYLES = {
+    one_at_a_time: ("returns component, component, score, score", {"components", "scores"}),
+    mean_from_the_caller: ("mean is given the means", {"components", "scores"}),
+    whole_and_cut: ("returns variances, _, components", {"components", "variances"}),
+    with_a_mapping: ("2.M is the components", {"components", "scores", "variances", "mean"}),
+    by_share_of_whole: ("all-with-components", {"components", "scores", "variances"}),
+    keeps_most: ('vectors = "columns"; default_count = "own"', {"components"}),
+    AllPrivate: ("_basis is the components", {"components"}),
+    SharesAsExplainedVariance: ("explained_variance is the ratios", {"ratios"}),
+    ComputesWhenAsked: ("components is the count", {"scores"}),
+    GivesTheShareToo: ("n is the count", {"scores"}),
+    TransformsWhatItFitted: ("basis is the components", {"components", "scores"}),
+    NotesTheLastBatch: ("K is the count", {"scores"}),
     ShowsAllRatiosAndNoComponents: ('variances = "all"', {"scores", "ratios"}),
     other_matrix_first: ("returns _, components", {"components"}),
     with_repeated_mean: ("returns scores, components, _", {"scores", "components"}),
     TakesAnyKeyword: ('default_count = "own"', {"scores"}),
     by_percent: ('fraction = "percent"', {"components"}),
-    first_scores_only: ("returns scores", {"scores"}),
+    first_scores_only: ("returns score;", {"scores"}),
     VectorsUnderTheNameOfTheCount: ("n_components_ is the components", {"components", "scores"}),
     WithSampleCovariance: ('covariance = "sample"', {"covariance"}),
     FitsInConstructor: ("K is the count", {"scores"}),
@@ -298,9 +382,97 @@ def squeezes(X):
     return solved(X)[1] + 0 * np.squeeze(X).shape[1]
 
 
+def takes_off_one_mean(X, k):
+    Y = X - X.mean()
+    return Y @ np.linalg.svd(Y, full_matrices=False)[2][:k].T
+
+
+class CentresEachSample:
+    def fit(self, X, dim):
+        self.W = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)[0][:, :dim]
+
+    def transform(self, X):
+        return self.W.T @ X
+
+
+def projecting(project):
+    def pca(X):
+        mean, V, variances, _ = solved(X)
+        return {"components_": V, "explained_variance_": variances, "scores": project(X, mean, V)}
+
+    return pca
+
+
+def rows_of_standardised(X, k):
+    Y = (X - X.mean(axis=0)) / X.std(axis=0)
+    return Y @ np.linalg.eigh(Y.T @ Y)[1][:k].T
+
+
+def keeps_the_smallest(X, k):
+    return np.linalg.eigh(np.atleast_2d(np.cov(X.T)))[1][:, :k]
+
+
+def power_method(X, k):
+    Y, rng, found = X - X.mean(axis=0), np.random.default_rng(0), []
+    for _ in range(k):
+        v = rng.normal(size=X.shape[1])
+        for _ in range(12):
+            v = Y.T @ (Y @ v)
+            v /= np.linalg.norm(v)
+        Y = Y - np.outer(Y @ v, v)
+        found.append(v)
+    return np.array(found)
+
+
+def wrong_under_any_name(X, k):
+    _, V, variances, _ = solved(X)
+    return {"eigenvalues": variances[:k], "W": V.T[:k]}
+
+
+def looks_up_by_value(X):
+    _, V, variances, _ = solved(X)
+    found = np.empty_like(V)
+    for i, value in enumerate(variances):
+        found[i : i + 1] = V[np.isclose(variances, value, 1e-12, 0) | (variances < 0)]
+    return found
+
+
+def needs_two(X, n_components):
+    scores = solved(X, n_components)[3]
+    return scores + 0 * np.diag(np.cov(scores.T))
+
+
+def divides_by_no_deviation(X):
+    Y = (X - X.mean(axis=0)) / X.std(axis=0)
+    return np.linalg.svd(Y, compute_uv=False) ** 2 / (len(X) - 1)
+
+
 @pytest.mark.parametrize(
     ("target", "cause"),
     [
+        (takes_off_one_mean, "grand-mean"),
+        (CentresEachSample, "centred-across"),
+        (
+            projecting(lambda X, mean, V: (X - mean)[:, : len(V)] @ V[:, : len(V)]),
+            "projects-transposed",
+        ),
+        (projecting(lambda X, mean, V: (X - 2 * mean) @ V.T), "shifted-scores"),
+        (projecting(lambda X, mean, V: X - mean), "not-projected"),
+        (mislabelled("explained_variance_", lambda X, v: v**2), "squares-for-variances"),
+        (mislabelled("explained_variance_", lambda X, v: v / sum(v)), "ratios-for-variances"),
+        (
+            mislabelled("explained_variance_", lambda X, v: v * (len(X) - 1) / X.shape[1]),
+            "divisor-p",
+        ),
+        (lambda X: solved(X)[1].round(4), "rounded"),
+        (lambda X: 3 * solved(X)[1], "not-normalised"),
+        (rows_of_standardised, "rows-for-columns"),
+        (keeps_the_smallest, "ascending"),
+        (power_method, "unconverged"),
+        (wrong_under_any_name, "transposed"),
+        (looks_up_by_value, "lookup-by-eigenvalue"),
+        (needs_two, "single-component"),
+        (divides_by_no_deviation, "zero-deviation"),
         (mislabelled("explained_variance_", lambda X, v: np.sqrt(v)), "roots-for-variances"),
         (mislabelled("singular_values_", lambda X, v: v), "variances-for-singular-values"),
         (
@@ -327,6 +499,56 @@ def test_a_mistake_is_named_whatever_the_conventions(target, cause):
     assert report.findings[0].cause == cause, str(report)
 
 
+def test_an_argument_without_effect_is_not_taken_for_the_count():
+    def needs_a_number(X, ridge):
+        return solved(X)[1] + 0 * ridge
+
+    with pytest.raises(pca_conformance.CannotRun, match="cannot be read as a PCA"):
+        check(needs_a_number)
+
+
+def test_a_reading_that_no_value_confirms_says_so():
+    report = check(lambda X, k: np.asarray(X, float)[:, :k] ** 2)
+    assert report.reading.startswith("Read, by the shapes alone, as")
+
+
+def test_what_could_be_an_output_and_is_not_read_is_named():
+    def with_other_axes(X):
+        _, V, _, scores = solved(X)
+        return {"scores": scores, "turned": V[::-1] + V}
+
+    assert check(with_other_axes).reading.endswith("Not judged: turned.")
+
+
+def test_a_fixed_share_is_not_taken_for_a_fixed_count():
+    def most(X):
+        _, V, variances, _ = solved(X)
+        return V[: (variances.cumsum() < 0.85 * variances.sum()).sum() + 1]
+
+    assert not check(most).limits
+
+
+def test_a_target_that_takes_only_tables_is_given_them():
+    report = check(lambda table: solved(table.to_numpy())[1])
+    assert report.verdict == "conforming", str(report)
+    assert "takes a DataFrame" in report.reading
+
+
+def test_figures_of_a_target_are_closed_and_the_callers_stay():
+    from matplotlib import pyplot
+
+    def draws(X):
+        if X.shape == (14, 5):
+            pyplot.figure()
+        return solved(X)[1]
+
+    pyplot.switch_backend("Agg")
+    own = pyplot.figure()
+    assert check(draws)
+    assert pyplot.get_fignums() == [own.number]
+    pyplot.close(own)
+
+
 def test_an_ignored_count_is_one_finding():
     report = check(lambda X, n_components=None: {"axes": solved(X, 2)[1]})
     assert [each.check for each in report.findings] == ["choice.count"], str(report)
@@ -348,6 +570,11 @@ def pca(data, dims):
     V = scipy.linalg.svd(data - data.mean(1, float, keepdims=True), full_matrices=False)[0]
     return V[:, :dims]
 
+def loops_on_a_wrong_guess(X, k):
+    while np.shape(X) == (5, 14):
+        pass
+    return np.linalg.svd(X - X.mean(0), full_matrices=False)[2][:k] * 2
+
 def needs_a_file(path):
     return np.loadtxt(path + ".txt")
 """
@@ -364,11 +591,18 @@ def test_init_writes_the_reading(tmp_path):
     assert {"scipy", "numpy"} <= report["target_versions"].keys() - {"mine"}
 
 
+def test_a_hang_on_a_wrong_guess_does_not_undo_the_reading(tmp_path):
+    (tmp_path / "mine.py").write_text(SOURCE)
+    options = {"timeout": 1, "limits": [{"when": "p > n", "reason": "It hangs."}]}
+    report = check(f"{tmp_path / 'mine.py'}:loops_on_a_wrong_guess", **options)
+    assert "k is the count; returns components" in report.reading
+
+
 def test_what_cannot_be_called_exits_2_with_the_lines_to_write(tmp_path):
     (tmp_path / "mine.py").write_text(SOURCE)
     done = cli(tmp_path, "check", "mine.py:needs_a_file")
     assert done.returncode == 2
-    assert "mine.py, line 9" in done.stderr
+    assert "mine.py, line 14" in done.stderr
     assert tomllib.loads(done.stderr.partition("\n")[2])["targets"]["mine"]["names"]
 
 

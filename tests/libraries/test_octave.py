@@ -267,3 +267,52 @@ def test_names_beyond_ascii_in_the_c_locale(monkeypatch, tmp_path):
         monkeypatch.setenv(name, value)
     done = cli(folder, "check", "größe.m", "--profile", "quick")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+WITH_A_MAPPING = """
+function [Y, mapping] = mine(X, k)
+  mapping.mean = mean(X, 1);
+  [~, S, V] = svd(X - mapping.mean, 'econ');
+  mapping.M = V(:, 1:k);
+  mapping.lambda = {factor} * diag(S)(1:k) .^ 2 / (rows(X) - 1);
+  Y = (X - mapping.mean) * mapping.M;
+end
+"""
+GIVEN_MEAN_AND_SIZE = """
+function V = mine(numSamples, A, k, mA)
+  [~, ~, V] = svd(A - repmat(mA, numSamples, 1), 'econ');
+  V = V(:, 1:k);
+end
+"""
+DRAWING = "h = figure; hold on; plot(X(:, 1)); set(gca, 'FontSize', 9); title('x'); pause;"
+
+
+def test_a_struct_is_read_in_any_place(check_source):
+    report = check_source(WITH_A_MAPPING.format(factor=1))
+    assert report.verdict == "conforming", str(report)
+    assert "2.M is the components" in report.reading
+    assert {"components", "variances", "mean", "scores"} <= set(report.outputs)
+    names = {"components": "2.M", "variances": "2.lambda"}
+    wrong = check_source(WITH_A_MAPPING.format(factor=2), names=names, returns=["scores"])
+    assert wrong.findings[0].example.call.endswith("out2.lambda")
+
+
+def test_arguments_named_for_the_mean_and_a_size_get_those(check_source):
+    report = check_source(GIVEN_MEAN_AND_SIZE)
+    assert report.verdict == "conforming", str(report)
+    assert (
+        "samples is argument 1; the count is argument 3; the mean is argument 4" in report.reading
+    )
+
+
+def test_a_function_may_draw_and_pause(check_source):
+    report = check_source(matlab_style(first=DRAWING), timeout=20)
+    assert report.verdict == "conforming", str(report)
+
+
+def test_an_imaginary_root_is_not_blamed_on_eig(check_source):
+    source = matlab_style().replace(
+        "  latent =", "  if (rows(X) < columns(X)) coeff(:, end) *= 1i; end\n  latent ="
+    )
+    (finding,) = (each for each in check_source(source).findings if each.check == "output.dtype")
+    assert finding.cause == "imaginary-root"

@@ -35,6 +35,8 @@ from pca_conformance.worker.arrays import encode
 DEFAULT_TIMEOUT = 60.0
 _LEAST_START_SECONDS = 30.0
 _LEAST_INVALID_SECONDS = 5.0
+# A slow target may need that long for so many rows.
+_LONG_ROWS = 1000
 _BATCH_CELLS = 300_000
 _BATCHES_AHEAD = 8
 # On small matrices BLAS threads only compete with the gate for the cores.
@@ -51,7 +53,7 @@ class RemoteAdapter:
         self.child: Child | None = None
         self.greeted: Greeting | None = None
         self.next_id = 0
-        self.longest = 0.0
+        self.longest, self.has_answered = 0.0, False
         self.read_as({})
         try:
             self._start()
@@ -158,13 +160,17 @@ class RemoteAdapter:
         # The default allows for the size of the matrix; a given timeout is taken as it is.
         work = max(problem.X.size * max(problem.X.shape[1], 100) for problem in under_way)
         seconds = self.timeout or DEFAULT_TIMEOUT * min(1 + work / 2e6, 10)
-        if not self.timeout and len(under_way) == 1 and not _is_finite(under_way[0]):
-            # LAPACK can loop for ever on an infinity, and the same matrix without it has just run.
+        # LAPACK can loop for ever on an infinity, and so can an iteration on wrongly guessed
+        # arguments. In both cases a like problem has just been answered.
+        first = under_way[0]
+        may_loop = not _is_finite(first) or (first.probing == "survey" and self.has_answered)
+        if not self.timeout and len(under_way) == 1 and may_loop and len(first.X) < _LONG_ROWS:
             seconds = min(seconds, _LEAST_INVALID_SECONDS + 10 * self.longest)
         started = time.monotonic()
         try:
             reply = msgspec.convert(self.child.receive("id", seconds), Reply)
             self.longest = max(self.longest, time.monotonic() - started)
+            self.has_answered |= bool(reply.outputs)
             if reply.id != id:
                 raise ValueError(f"the reply to request {id} has id {reply.id}")
             for array in reply.outputs.values():

@@ -10,8 +10,11 @@ __all__ = ["CHECKS", "Check"]
 
 _ORDER = (
     *("run.", "output.", "input.", "mean.", "variance.", "components."),
-    *("scores.projection", "scores.covariance", "whiten.", "scores.", "inverse.", "rows."),
+    *("scores.projection", "scores.covariance", "whiten.", "scores."),
+    "variance.divisor",  # It sets the scores against the variances, so either can be at fault.
     *(
+        "inverse.",
+        "rows.",
         "signs.",
         "choice.",
         "model.",
@@ -27,7 +30,8 @@ _ORDER = (
 
 def _place(check: Check) -> tuple[int, bool]:
     """A check on a new topic comes last, and a feature's own check last in its topic."""
-    topic = next((i for i, start in enumerate(_ORDER) if check.id.startswith(start)), len(_ORDER))
+    starts = [start for start in _ORDER if check.id.startswith(start)]
+    topic = _ORDER.index(max(starts, key=len)) if starts else len(_ORDER)
     return topic, check.measure.__module__.startswith(features.__name__)
 
 

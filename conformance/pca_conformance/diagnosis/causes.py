@@ -1,57 +1,25 @@
 """The usual causes, each with the evidence that it takes to name it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
-from pca_conformance.checks import CHECKS
-from pca_conformance.core.facts import Facts
-from pca_conformance.core.problem import Problem
 from pca_conformance.core.trial import Trial
-from pca_conformance.diagnosis import evidence, mislabelling, mistakes
+from pca_conformance.diagnosis import (
+    centring,
+    evidence,
+    iteration,
+    mislabelling,
+    mistakes,
+    projection,
+)
+from pca_conformance.diagnosis.cause import RAISING, SPECTRUM, VALUES, Cause, check_ids
+from pca_conformance.diagnosis.raising import OF_EXCEPTIONS
 from pca_conformance.features import CONVENTIONS
 
-
-@dataclass(frozen=True)
-class Cause:
-    id: str
-    advice: str
-    symptoms: frozenset[str]
-    """The checks that it can make fail."""
-    fits: evidence.Evidence
-    """Whether a trial, with the first of those checks that it failed, has the cause's signature."""
-    workaround: Callable[[Problem], Problem] | None = None
-    """A change to the problem after which the failure must be gone."""
-    confirmed: Callable[[list[Facts]], bool] = bool
-    """What the failures that it fits must show as a whole."""
-    akin: tuple[str, ...] = ()
-    """Other causes that the same mistake can look like on other problems."""
-    exclusive: bool = False
-    """Whether every failure with the same error must fit it, since it goes by the input alone."""
-    last_resort: bool = False
-    """Whether it only describes a failure, and so yields to any cause that explains it."""
-    contained: bool = False
-    """Whether it can make no check fail but those of `symptoms`."""
-
-
-def _checks(*prefixes: str) -> frozenset[str]:
-    return frozenset(id for id in CHECKS if id.startswith(prefixes))
-
-
-_SPECTRUM = _checks(
-    *("variance.values", "variance.ratio", "variance.singular", "components.residual"),
-    *("components.subspace", "scores.covariance", "scores.values", "whiten.identity"),
-    *("inverse.optimal", "inverse.exact", "choice.fraction", "choice.mle", "model.noise"),
-    "data.",
-)
-_VALUES = frozenset(id for id, check in CHECKS.items() if check.numerical and not check.follow_up)
-_RAISING = frozenset({"run.completes"})
 OF_CONVENTIONS = [
     Cause(
         advice.cause,
         advice.text,
-        _checks(*advice.checks),
+        check_ids(*advice.checks),
         evidence.convention(*advice.also_passes, **{name: value}),
     )
     for name, convention in CONVENTIONS.items()
@@ -59,79 +27,24 @@ OF_CONVENTIONS = [
 ]
 
 CAUSES = [
-    Cause(
-        "quadratic-memory",
-        "memory grows with the square of the rows. Pass full_matrices=False to svd ('econ' in "
-        "MATLAB), and form no n x n matrix of tall data.",
-        _RAISING,
-        mistakes.raises(
-            "MemoryError|out of memory|bad_alloc|(cannot|can't|unable to) allocate"
-            "|allocation failed|integer overflow in LAPACK",
-            # The data is small itself, but its n x n matrix would take half a gigabyte.
-            lambda trial: trial.truth.n > max(8000, 20 * trial.truth.p),
-        ),
-    ),
-    Cause(
-        "one-column",
-        "np.cov returns a scalar for one variable. Wrap it in np.atleast_2d.",
-        _RAISING,
-        mistakes.raises(
-            "0-dimensional|0-d array|expected (square|2D)|two-dimensional",
-            lambda trial: trial.truth.p == 1,
-        ),
-    ),
-    Cause(
-        "integers-in-place",
-        "integers are centred in place (X -= mean). Write X = X - mean, which makes floats.",
-        _RAISING,
-        mistakes.raises(
-            "Cannot cast ufunc",
-            lambda trial: "i" in trial.problem.X.dtype.name + trial.problem.held_out.dtype.name,
-        ),
-    ),
-    Cause(
-        "in-place",
-        "the caller's array is centred or scaled in place (X -= mean). Write X = X - mean.",
-        _RAISING | {"input.unchanged"},
-        lambda trial, check: (
-            check == "input.unchanged"
-            or mistakes.raises("(output array|destination) is read-only")(trial, check)
-        ),
-    ),
-    Cause(
-        "sorted-pairs",
-        "(eigenvalue, vector) pairs are sorted, so equal eigenvalues compare the vectors. Sort "
-        "with np.argsort of the eigenvalues.",
-        _RAISING,
-        mistakes.raises(
-            "truth value of an array",
-            lambda trial: trial.rank < trial.truth.p or evidence.has_tie(trial),
-        ),
-    ),
-    Cause(
-        "unknown-name",
-        "this path uses a name that does not exist, by a typo or because a newer Python or library "
-        "has dropped it. Mend the line that the error names.",
-        _RAISING,
-        mistakes.raises(r"NameError|UnboundLocalError|ImportError|has no attribute|' undefined"),
-    ),
+    *OF_EXCEPTIONS,
     Cause(
         "swapped-results",
         "eigenvalues stand where the eigenvectors belong. eig returns the values first.",
-        _VALUES,
+        VALUES,
         mistakes.swapped_results,
     ),
     Cause(
         "full-basis",
         "svd returns all p directions of wide data, but only n singular values. Pass "
         "full_matrices=False ('econ' in MATLAB).",
-        _checks("output.shapes"),
+        check_ids("output.shapes"),
         mistakes.full_basis,
     ),
     Cause(
         "integer-scores",
         "the scores are stored in an array of the input's integer type. Make it a float array.",
-        _checks(
+        check_ids(
             "output.dtype",
             "scores.",
             "whiten.",
@@ -141,12 +54,13 @@ CAUSES = [
             "variance.divisor",
         ),
         mistakes.integer_scores,
+        akin=("integer-arithmetic",),
     ),
     Cause(
         "mispaired",
         "the eigenvalues and the eigenvectors are not in the same order. Take one order = "
         "np.argsort(-values), and use it for both: values[order] and vectors[:, order].",
-        _SPECTRUM | _checks("variance.divisor", "scores.", "inverse.", "whiten."),
+        SPECTRUM | check_ids("variance.divisor", "scores.", "inverse.", "whiten."),
         mistakes.mispaired,
         akin=("unsorted", "ascending", "not-leading"),
     ),
@@ -154,9 +68,11 @@ CAUSES = [
         "unsorted",
         "the eigenpairs are not sorted; np.linalg.eig returns them in no order. Use eigh and "
         "reverse its order, or sort with np.argsort before cutting to k.",
-        _SPECTRUM | _checks("variance.", "scores.held_out", "inverse."),
+        SPECTRUM | check_ids("variance.", "scores.held_out", "inverse."),
         lambda trial, check: (
-            mistakes.unsorted(trial, check) and not evidence.reversed_order(trial, check)
+            mistakes.unsorted(trial, check)
+            and not evidence.reversed_order(trial, check)
+            and not mistakes.smallest_kept(trial, check)
         ),
         akin=("ascending",),
     ),
@@ -164,25 +80,35 @@ CAUSES = [
         "general-eig",
         "eig takes no account of symmetry, so equal or null variances get complex or skew vectors. "
         "Use eigh, and reverse its order.",
-        _checks("output.dtype", "components.", "scores.", "whiten.", "inverse.", "model."),
+        check_ids("output.dtype", "components.", "scores.", "whiten.", "inverse.", "model."),
         mistakes.general_eig,
     ),
     Cause(
         "complex-type",
         "the numbers are real, but of a complex type, as the general solver eig returns them. Use "
         "eigh, and reverse its order.",
-        _checks("output.dtype"),
+        check_ids("output.dtype"),
         mistakes.complex_type,
         akin=("general-eig",),
         contained=True,
     ),
     Cause(
+        "repeated-vector",
+        "each eigenvector is found by its eigenvalue, so equal eigenvalues repeat one. Take the "
+        "order that the sort returns, and index the vectors with it.",
+        check_ids("components.", "scores.", "whiten.", "inverse.", "model."),
+        mistakes.repeated_vector,
+        akin=("lookup-by-eigenvalue",),
+    ),
+    Cause(
         "rows-for-columns",
         "rows of the eigenvector matrix are taken for the eigenvectors, which are its columns. "
         "Take vectors[:, order].",
-        _VALUES,
-        lambda trial, check: (
-            mistakes.rows_for_columns(trial, check) and not evidence.swapped(trial, check)
+        VALUES,
+        centring.under_any_analysis(
+            lambda trial, check: (
+                mistakes.rows_for_columns(trial, check) and not evidence.swapped(trial, check)
+            )
         ),
         akin=("transposed",),
     ),
@@ -190,203 +116,268 @@ CAUSES = [
         "rows-sorted",
         "the rows of the eigenvector matrix are sorted, which shuffles the entries of every "
         "vector. Sort its columns: vectors[:, order].",
-        _VALUES,
-        mistakes.rows_sorted,
+        VALUES,
+        centring.under_any_analysis(mistakes.rows_sorted),
     ),
     Cause(
         "zero-deviation",
         "a constant column is divided by its deviation of zero. Divide such a column by 1.",
-        _RAISING,
-        mistakes.raises(
-            "infs? or NaN|NaN or inf|contains? NaN", lambda trial: trial.truth.has_constant_column
-        ),
+        RAISING | VALUES,
+        mistakes.zero_deviation,
         exclusive=True,
     ),
     Cause(
-        "precision-at-tie",
-        "the model is inverted with 1 / (variance - noise), which is infinite where the two are "
-        "equal. Invert the covariance itself there.",
-        _RAISING,
-        mistakes.precision_at_tie,
-    ),
-    Cause(
         "null-component",
-        "on wide data X'u is divided by a singular value that is null or tiny, which blows up "
-        "rounding noise. Keep only components above the rank, or make them orthonormal with QR.",
-        _checks("components.", "scores.", "whiten.", "inverse.", "model.", "variance.divisor"),
+        "a component of null or tiny variance is rounding noise, scaled up: X'u over a null "
+        "singular value, or what deflation leaves. Keep only components above the rank, or make "
+        "them orthonormal with QR.",
+        check_ids("components.", "scores.", "whiten.", "inverse.", "model.", "variance.divisor"),
         mistakes.noise_as_component,
     ),
     Cause(
         "unclipped",
         "rounding leaves a null eigenvalue just below zero, and its root is NaN. Clip the "
         "eigenvalues at zero.",
-        _checks("variance.nonnegative", "variance.values", "variance.order", "variance.singular"),
+        check_ids("variance.nonnegative", "variance.values", "variance.order", "variance.singular"),
         mistakes.unclipped,
+    ),
+    Cause(
+        "imaginary-root",
+        "rounding leaves a null eigenvalue just below zero, and its root is imaginary. Clip the "
+        "eigenvalues at zero, and divide by no null one.",
+        check_ids("output.dtype"),
+        mistakes.imaginary_root,
+        akin=("unclipped",),
+        contained=True,
     ),
     Cause(
         "own-mean",
         "transform centres rows by their own mean. Keep the training mean, and subtract that.",
-        _checks("scores.held_out", "paths.one_row", "inverse.projection"),
-        mistakes.centred_by_own_mean,
+        check_ids("scores.held_out", "paths.one_row", "inverse.projection"),
+        projection.centred_by_own_mean,
     ),
     Cause(
         "projects-unscaled",
         "the fit standardises the columns, but the rows are projected in their own units. "
         "Standardise them with the training mean and scale first.",
-        _checks("scores.", "whiten.", "inverse.", "variance.divisor"),
-        mistakes.projects_unscaled,
+        check_ids("scores.", "whiten.", "inverse.", "variance.divisor"),
+        projection.projects_unscaled,
+    ),
+    Cause(
+        "projects-transposed",
+        "the rows are multiplied by the transpose of the right matrix. With the components as "
+        "rows, the scores are (X - mean) @ components.T.",
+        RAISING | check_ids("scores.", "whiten.", "inverse.", "variance.divisor"),
+        projection.on_transposed_components,
+    ),
+    Cause(
+        "not-projected",
+        "the rows come back without being projected. Multiply them by the components.",
+        check_ids("output.", "scores.", "inverse.", "variance.divisor", "invalid.width"),
+        projection.not_projected,
     ),
     Cause(
         "covariance-of-rows",
         "np.cov takes each row for a variable, and gives an n x n matrix. Pass rowvar=False.",
-        _VALUES | {"output.shapes"},
+        VALUES | {"output.shapes"},
         mistakes.covariance_of_rows,
     ),
     Cause(
         "mean-not-restored",
         "the inverse does not add the training mean back. Add it after leaving the subspace.",
-        _checks("inverse."),
-        mistakes.mean_not_restored,
+        check_ids("inverse."),
+        projection.mean_not_restored,
     ),
     Cause(
         "count-ignored",
         "the count is not used. Cut the components to it after sorting.",
-        _checks("choice.count"),
+        check_ids("choice.count"),
         mistakes.count_ignored,
+    ),
+    Cause(
+        "one-for-each-row",
+        "a component comes back for each row, as from the n x n Gram matrix. Keep at most "
+        "min(n, p) of them.",
+        check_ids("choice.count"),
+        mistakes.one_for_each_row,
     ),
     Cause(
         "fraction-of-deviations",
         "the fraction is taken of the singular values. Take it of their squares.",
-        _checks("choice.fraction"),
+        check_ids("choice.fraction"),
         mistakes.fraction_of_deviations,
     ),
     Cause(
         "fraction-one-short",
         "the component that reaches the fraction is left out. Keep one more.",
-        _checks("choice.fraction"),
+        check_ids("choice.fraction"),
         mistakes.one_too_few,
     ),
     Cause(
         "transposed",
-        "the components are transposed. Transpose them, or declare `vectors`.",
-        _VALUES | {"output.shapes"},
+        "the components are transposed; under scikit-learn's name components_ they are rows. "
+        "Transpose them, or declare `vectors`.",
+        VALUES | {"output.shapes"},
         evidence.swapped,
     ),
     Cause(
         "ascending",
         "the order is reversed, as eigh and eig return it. Sort by descending variance before "
         "cutting to k, or declare `order`.",
-        _VALUES,
-        evidence.reversed_order,
+        VALUES,
+        lambda trial, check: (
+            evidence.reversed_order(trial, check) or mistakes.smallest_kept(trial, check)
+        ),
     ),
     Cause(
         "weights-ignored",
         "the weights have no effect here. Use them in the mean and in the covariance.",
-        _VALUES,
+        VALUES,
         evidence.unweighted,
     ),
     *OF_CONVENTIONS,
     Cause(
         "unweighted-mean",
         "the rows are centred by their plain mean. Use np.average(X, axis=0, weights=w).",
-        _VALUES,
+        VALUES,
         evidence.unweighted_mean,
     ),
     Cause(
         "unseen-kernel-rows",
         "the kernel rows of unseen data are not centred as the training kernel was. Take off the "
         "training kernel's column means and each row's own mean, and add its grand mean.",
-        _checks("scores.kernel"),
+        check_ids("scores.kernel"),
         evidence.only_unseen_rows_are_wrong,
     ),
     Cause(
         "roots-for-variances",
         "singular values or deviations are reported as the variances. Square the singular values "
         "of the centred data, and divide by n - 1.",
-        _checks("variance.", "whiten.", "model."),
+        check_ids("variance.", "whiten.", "model."),
         mislabelling.roots_for_variances,
+    ),
+    Cause(
+        "squares-for-variances",
+        "the eigenvalues are squared. Those of the covariance matrix are the variances already.",
+        check_ids("variance.", "whiten.", "model."),
+        mislabelling.squares_for_variances,
+    ),
+    Cause(
+        "ratios-for-variances",
+        "shares of the total are reported as the variances. Report the eigenvalues themselves.",
+        check_ids("variance.", "whiten.", "model."),
+        mislabelling.ratios_for_variances,
+    ),
+    Cause(
+        "divisor-p",
+        "sums of squares are divided by the number of variables. Divide by the number of "
+        "samples, less one.",
+        check_ids("variance.", "whiten.", "model."),
+        mislabelling.divided_by_columns,
     ),
     Cause(
         "variances-for-singular-values",
         "the eigenvalues are reported as singular values. Take sqrt((n - 1) x variance).",
-        _checks("variance.singular", "variance.divisor"),
+        check_ids("variance.singular", "variance.divisor"),
         mislabelling.variances_for_singular_values,
     ),
     Cause(
         "ratio-of-roots",
         "the ratios are shares of the singular values. Take shares of their squares.",
-        _checks("variance.ratio"),
+        check_ids("variance.ratio"),
         mislabelling.ratios_of_roots,
     ),
     Cause(
         "wrong-mean",
         "the mean is a sum with the wrong divisor, or is taken over the whole matrix. Use "
         "X.mean(axis=0).",
-        _VALUES,
+        VALUES,
         lambda trial, check: check == "mean.values" and mislabelling.wrong_mean(trial, check),
     ),
     Cause(
         "gram-vectors",
         "on wide data the eigenvectors u of the n x n Gram matrix are returned. The components are "
         "X'u, scaled to unit length.",
-        _checks("output.shapes"),
+        check_ids("output.shapes"),
         mistakes.gram_vectors,
     ),
     Cause(
         "loops-on-nan",
         "the solver does not end on NaN or infinity. Refuse such data first, with np.isfinite.",
-        _checks("invalid.nan", "invalid.infinity"),
+        check_ids("invalid.nan", "invalid.infinity"),
         lambda trial, check: trial.observation.fatal == "hung",
     ),
     Cause(
         "ratio-of-kept",
         "the ratios are shares of the kept variance. Divide by the total before cutting to k.",
-        _checks("variance.ratio"),
+        check_ids("variance.ratio"),
         evidence.share_of_kept,
     ),
     Cause(
         "standardised",
         "the columns are scaled to unit variance. If that is meant, declare `standardize`.",
-        _VALUES,
+        VALUES,
         evidence.standardised,
     ),
     Cause(
         "no-centring",
         "the data is not centred. Subtract the column means before the decomposition.",
-        _VALUES,
+        VALUES,
         lambda trial, check: (
-            check in _SPECTRUM | {"mean.values"}
-            and (
-                evidence.uncentred_fit(trial, check) or mistakes.uncentred_directions(trial, check)
-            )
+            check in SPECTRUM | {"mean.values"}
+            and (evidence.uncentred_fit(trial, check) or centring.uncentred(trial, check))
         ),
+        confirmed=lambda failures: len(failures) > 1,
+        akin=("uncentred-scores",),
+    ),
+    Cause(
+        "grand-mean",
+        "one mean of all entries is subtracted. Subtract each variable's own: X.mean(axis=0).",
+        VALUES,
+        centring.by_grand_mean,
+        confirmed=lambda failures: len(failures) > 2,
+        akin=("wrong-mean", "uncentred-scores"),
+    ),
+    Cause(
+        "centred-across",
+        "each sample is centred by its own mean. Take the mean along the other axis, so that each "
+        "variable is centred.",
+        VALUES,
+        centring.across_samples,
+        confirmed=lambda failures: len(failures) > 2,
+    ),
+    Cause(
+        "rounded",
+        "the results are rounded to a few decimals. Round only what is printed.",
+        VALUES,
+        mistakes.rounded,
     ),
     Cause(
         "whitening-by-variance",
         "whitening divides by the variance. Divide by its square root.",
-        _checks("whiten.", "scores.", "inverse."),
+        check_ids("whiten.", "scores.", "inverse."),
         evidence.whitened_by_variance,
     ),
     Cause(
         "whitened-model",
         "whitening scales the components inside get_covariance and get_precision, so the "
         "variances enter twice. The model must not depend on `whiten`.",
-        _checks("model.covariance", "model.precision", "model.likelihood"),
+        check_ids("model.covariance", "model.precision", "model.likelihood"),
         evidence.model_whitened,
     ),
     Cause(
         "float32-inside",
         "float64 data passes through float32. Keep the input's precision, or declare "
         '`precision = "float32"`.',
-        _VALUES,
+        VALUES,
         evidence.single_precision,
     ),
     Cause(
         "covariance-before-centring",
         "the covariance is formed before centring, so a large mean cancels its digits. "
         "Subtract the mean first.",
-        _SPECTRUM
-        | _checks("variance.", "whiten.", "scores.held_out", "inverse.", "paths.fit_transform"),
+        SPECTRUM
+        | check_ids("variance.", "whiten.", "scores.held_out", "inverse.", "paths.fit_transform"),
         evidence.cancellation,
         evidence.centred,
         # Cancellation sets in gradually, long before it has taken every digit.
@@ -395,7 +386,7 @@ CAUSES = [
     Cause(
         "integer-arithmetic",
         "integer input is summed, squared or centred in its own type. Convert it to float first.",
-        _VALUES | _RAISING | {"output.dtype"},
+        VALUES | RAISING | {"output.dtype"},
         lambda trial, check: (
             mistakes.is_integer(trial, check) and not mistakes.raises("Cannot cast")(trial, check)
         ),
@@ -405,7 +396,7 @@ CAUSES = [
         "absolute-epsilon",
         "an absolute epsilon or tolerance is compared with, or added to, a quantity in the "
         "data's units. Make it relative to the largest variance.",
-        _VALUES,
+        VALUES,
         evidence.is_float,
         evidence.rescaled,
         # Other units also change the rounding, which can mend one or two failures by chance.
@@ -415,56 +406,59 @@ CAUSES = [
         "unconverged",
         "a randomised or iterative solver stops before it has converged. Iterate until the "
         "residual is at rounding level, or declare `accuracy`.",
-        _SPECTRUM | _checks("variance.", "components.", "paths.fit_transform", "inverse."),
-        evidence.unconverged,
+        SPECTRUM | check_ids("variance.", "components.", "paths.fit_transform", "inverse."),
+        iteration.unconverged,
         confirmed=lambda failures: len(failures) > 1,
-    ),
-    Cause(
-        "single-column",
-        "with one column, a matrix on the way becomes a vector or a scalar, or its variance is "
-        "taken across that column. Keep it two-dimensional, or treat this case by itself.",
-        _RAISING,
-        mistakes.raises("", lambda trial: trial.problem.X.shape[1] == 1),
-        exclusive=True,
-        last_resort=True,
-    ),
-    Cause(
-        "fixed-index",
-        "the code indexes a column or component that is not there on this input. Take the bound "
-        "from the shape of the result.",
-        _RAISING,
-        mistakes.raises(r"IndexError: index \d+ is out of|out of bound"),
-        last_resort=True,
+        # Where variances tie or vanish, an iteration with deflation leaves their signatures.
+        akin=("general-eig", "null-component", "not-leading"),
     ),
     Cause(
         "not-leading",
         "the components are true eigenvectors, but not the leading ones. Sort them by descending "
         "eigenvalue before cutting to k; an iteration needs a random start.",
-        _SPECTRUM | _checks("variance.", "scores.held_out", "inverse."),
+        SPECTRUM | check_ids("variance.", "scores.held_out", "inverse."),
         mistakes.other_eigenvectors,
         akin=("unsorted", "ascending"),
+        last_resort=True,
+    ),
+    Cause(
+        "not-normalised",
+        "the components point the right way, but are not of unit length. Divide each by its norm.",
+        check_ids("components.", "scores.", "inverse.", "whiten.", "model.", "variance.divisor"),
+        mistakes.not_normalised,
+        last_resort=True,
+    ),
+    Cause(
+        "shifted-scores",
+        "something other than the variables' means is subtracted before projecting. Subtract "
+        "X.mean(axis=0) of the training rows, once.",
+        check_ids("scores.", "inverse.", "variance.divisor", "paths.fit_transform"),
+        projection.shifted,
+        akin=("uncentred-scores", "own-mean", "grand-mean"),
         last_resort=True,
     ),
     Cause(
         "not-a-number",
         "the answer holds NaN or infinity, from a division by zero, the root of a negative number "
         "or a solver that broke down. Guard that step.",
-        _VALUES,
+        VALUES,
         mistakes.not_a_number,
         last_resort=True,
     ),
 ]
-
-
-_LAST_RESORTS = {cause.id for cause in CAUSES if cause.last_resort}
+_LAST_RESORTS_LAST = sorted(CAUSES, key=lambda cause: cause.last_resort)
 
 
 def fitting_causes(trial: Trial, symptoms: list[str]) -> frozenset[str]:
-    found = set()
+    found: list[Cause] = []
     with np.errstate(all="ignore"):
-        for cause in CAUSES:
+        for cause in _LAST_RESORTS_LAST:
             first = next((id for id in symptoms if id in cause.symptoms), None)
-            if first and cause.fits(trial, first):
-                found.add(cause.id)
-    explaining = {cause.id for cause in CAUSES if not cause.last_resort and not cause.workaround}
-    return frozenset(found - _LAST_RESORTS if found & explaining else found)
+            is_explained = cause.last_resort and any(
+                first in each.symptoms
+                for each in found
+                if not (each.last_resort or each.workaround)
+            )
+            if first and not is_explained and cause.fits(trial, first):
+                found.append(cause)
+    return frozenset(each.id for each in found)

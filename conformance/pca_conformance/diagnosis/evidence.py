@@ -36,6 +36,8 @@ def convention(*also: str, **changes: str) -> Evidence:
 
 def standardised(trial: Trial, check: str) -> bool:
     ways = (convention("variance.values", standardize=way) for way in ("n-1", "n"))
+    if trial.truth.p < 3 and not trial.answer.keys() & {"variances", "ratios", "scores"}:
+        return False  # Two standardised columns have the same directions, whatever they hold.
     return not _passes("variance.values", trial) and any(fits(trial, check) for fits in ways)
 
 
@@ -171,30 +173,6 @@ def model_whitened(trial: Trial, check: str) -> bool:
     expected = variance * max(variance - noise, 0) + noise
     near = np.isclose(v @ trial["covariance"] @ v, [expected, variance], rtol=1e-3, atol=0)
     return bool(near[0] and not near[1])
-
-
-def unconverged(trial: Trial, check: str) -> bool:
-    """The first wrong variance is a Ritz value: too low, and about the variance along its vector.
-
-    That vector is no eigenvector, and the shortfall is small unless the next variance is near. No
-    Ritz value lies far below the least true variance.
-    """
-    if not {"components", "variances"} <= trial.answer.keys():
-        return False
-    truth, slack = trial.truth, THRESHOLD * trial.bounds.dl
-    shortfalls = trial.variances - trial["variances"]
-    i = int((np.abs(shortfalls) > slack).argmax())
-    v, shortfall, variance = trial["components"][i], shortfalls[i], trial.variances[i]
-    product = truth.centred.T @ (truth.centred @ v) / (truth.n - 1)
-    along = v @ product
-    nearness = truth.variances[i + 1 : i + 2].sum() / variance
-    return bool(
-        slack < shortfall <= 0.4 * nearness**4 * variance
-        and trial["variances"].min() >= truth.variances[-1] / 2 - slack
-        and abs(v @ v - 1) <= THRESHOLD * trial.bounds.dv
-        and 0.02 * shortfall <= variance - along <= 1.5 * shortfall
-        and np.linalg.norm(product - along * v) > slack
-    )
 
 
 def has_tie(trial: Trial) -> bool:

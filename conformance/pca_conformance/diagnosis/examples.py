@@ -17,6 +17,7 @@ from pca_conformance.features import OPTIONS, OUTPUTS
 from pca_conformance.features.conventions.divisor import variance_factor
 from pca_conformance.run.judge import Judgement
 from pca_conformance.run.runner import Runner
+from pca_conformance.targets.settings import ONE_AT_A_TIME
 
 AFTER_OTHER_CALLS = ", after other calls"
 _SHOWN = 6
@@ -62,8 +63,8 @@ def with_call(
     route = problem.route if problem.route == "fewer_outputs" else "fit"
     ((_, seen),) = runner.adapter.run([problem.changed(probing="usage", route=route)])
     usage = seen.usage | {
-        name: seen.usage[str(at)]
-        for at, name in enumerate(settings.returns, 1)
+        ONE_AT_A_TIME.get(name, [name])[0]: seen.usage[str(at)]
+        for at, name in reversed(list(enumerate(settings.returns, 1)))
         if str(at) in seen.usage
     }
     output, across = _output_shown(judged, check), settings.conventions.samples == "columns"

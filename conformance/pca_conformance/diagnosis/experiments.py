@@ -4,7 +4,7 @@ import numpy as np
 
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.problem import Problem
-from pca_conformance.diagnosis.causes import Cause
+from pca_conformance.diagnosis.cause import Cause
 from pca_conformance.diagnosis.tally import Failure
 from pca_conformance.run.judge import Judgement
 from pca_conformance.run.runner import Runner

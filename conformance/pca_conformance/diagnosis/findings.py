@@ -12,7 +12,8 @@ from pca_conformance.core.facts import Facts
 from pca_conformance.core.problem import Problem
 from pca_conformance.core.report import Finding, finite
 from pca_conformance.core.text import command_line, printable, shown_path
-from pca_conformance.diagnosis.causes import OF_CONVENTIONS, Cause, fitting_causes
+from pca_conformance.diagnosis.cause import Cause
+from pca_conformance.diagnosis.causes import OF_CONVENTIONS, fitting_causes
 from pca_conformance.diagnosis.examples import AFTER_OTHER_CALLS, example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
@@ -175,4 +176,5 @@ def _is_ordinary(failure: Failure, check: str) -> bool:
     relation = CHECKS[failure.symptoms[-1]].follow_up
     is_valid = not relation or (relation.valid and failure.problem.scenario != "booleans")
     matters = failure.measures[check].relative_error > _LEAST_ORDINARY_ERROR
+    is_valid = is_valid and failure.problem.held_out.dtype == failure.problem.X.dtype
     return failure.problem.own or (is_valid and matters and holds(ORDINARY, failure.facts))

@@ -10,7 +10,8 @@ from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.conditions import ALWAYS, ORDINARY, holds
 from pca_conformance.core.confinement import confine
 from pca_conformance.core.facts import Facts
-from pca_conformance.diagnosis.causes import CAUSES, Cause
+from pca_conformance.diagnosis.cause import Cause
+from pca_conformance.diagnosis.causes import CAUSES
 from pca_conformance.diagnosis.tally import Failure, Tally
 
 WorksAround = Callable[[Cause, Failure, str], bool]
@@ -29,6 +30,7 @@ _ALONG_UNEXPLAINED, _ALONG_UNEXPECTED = 0.5, 0.9
 _ALONG_EXPECTED = 0.25
 # So few failures beside a finding are its own, with a signature that another mistake has blurred.
 _STRAGGLERS = 0.15
+_GROSS = 0.01
 
 _OF_THE_SCORES = (
     "scores.",
@@ -83,10 +85,17 @@ class Group:
     def members(self) -> list[Failure]:
         return list(dict.fromkeys(each for some in self.failures.values() for each in some))
 
+    def _shows_plainly(self, check: str) -> bool:
+        """Whether the cause's own signature is on ordinary problems that fail this check first."""
+        failures = (each for each in self.failures.get(check, ()) if each.symptoms[0] == check)
+        return bool(
+            _telling([each for each in failures if self.cause and self.cause.id in each.causes])
+        )
+
     @property
     def checks(self) -> list[str]:
         """Those that are reported as failed, the leading one first."""
-        ids = sorted(CHECKS, key=lambda id: id != self.root)
+        ids = sorted(CHECKS, key=lambda id: (not self._shows_plainly(id), id != self.root))
         return [id for id in ids if any(id in each.ratios for each in self.failures.get(id, ()))]
 
 
@@ -106,7 +115,7 @@ class Grouping:
             while any(follow_ups or not _in_follow_up(each) for each in self.left[root]):
                 cause, failures = self._explained(root) or (None, _alike(self.left[root]))
                 group = next((g for g in groups if self._continues(g, cause, failures)), None)
-                group = group or (None if cause else _with_stragglers(groups, root, failures))
+                group = group or _with_stragglers(groups, cause, root, failures)
                 if not group:
                     groups.append(group := Group(root, cause))
                 self._claim(group, cause or group.cause, root, failures)
@@ -152,9 +161,9 @@ class Grouping:
                 ("mean.", "variance.", "components.")
             )
             certain = fitting and (root == "run.completes" or from_solver)
-            if not certain and len(fitting) < max(
-                _LEAST_FITTING_SHARE * len(failures), min(len(failures), _LEAST_FITTING)
-            ):
+            least = max(_LEAST_FITTING_SHARE * len(failures), min(len(failures), _LEAST_FITTING))
+            is_typical = bool(fitting) and _fits_most(cause, _telling(failures))
+            if not certain and not is_typical and len(fitting) < least:
                 continue
             if not cause.confirmed([each.facts for each in fitting]):
                 continue
@@ -166,8 +175,12 @@ class Grouping:
             alike = [each for each in failures if holds(condition, each.facts)]
             if certain:
                 return cause, fitting
-            if _fits_most(cause, alike) or _fits_most(cause, _ordinary(alike)):
-                return cause, alike
+            if _fits_most(cause, alike) or _fits_most(cause, _telling(alike)):
+                # A cause that shows only at the edges does not explain a failure on ordinary data.
+                is_of_edges = not any(_is_grave(each, root) for each in fitting)
+                return cause, [
+                    each for each in alike if not (is_of_edges and _is_grave(each, root))
+                ]
         return None
 
     def _confirmed_by_experiment(
@@ -176,19 +189,28 @@ class Grouping:
         """A weak signature needs experiments: on a sample, and where another cause fits as well."""
         rivals = {each.id for each in CAUSES if not each.workaround and not each.last_resort}
         plain = [each for each in fitting if not each.causes & rivals] or fitting
-        sample = plain[:: max(len(plain) // _EXPERIMENTS, 1)]
-        still_failing = (each for each in sample if not self.works_around(cause, each, root))
-        if next(islice(still_failing, len(sample) // _EXPERIMENTS, None), None):
+        # A few failures on ordinary data would be lost in the sample, yet decide how grave it is.
+        ordinary = [each for each in plain if holds(ORDINARY, each.facts)]
+        if not self._is_mended(cause, root, plain):
             return []
-        chosen = set(plain)
-        disputed = [each for each in fitting if each not in chosen][: 4 * _EXPERIMENTS]
+        refuted = set() if self._is_mended(cause, root, ordinary) else set(ordinary)
+        if not (chosen := set(plain) - refuted):
+            return []
+        disputed = [each for each in fitting if each not in chosen and each not in refuted]
+        disputed = disputed[: 4 * _EXPERIMENTS]
         chosen.update(each for each in disputed if self.works_around(cause, each, root))
         condition = self.condition(list(chosen), root)
         return [
             each
             for each in self.left[root]
-            if each in chosen or (not each.causes & rivals and holds(condition, each.facts))
+            if each in chosen
+            or (each not in refuted and not each.causes & rivals and holds(condition, each.facts))
         ]
+
+    def _is_mended(self, cause: Cause, root: str, failures: list[Failure]) -> bool:
+        sample = failures[:: max(len(failures) // _EXPERIMENTS, 1)]
+        still_failing = (each for each in sample if not self.works_around(cause, each, root))
+        return not next(islice(still_failing, len(sample) // _EXPERIMENTS, None), None)
 
     def _claim(self, group: Group, cause: Cause | None, root: str, failures: list[Failure]) -> None:
         own, condition = set(failures), self.condition(failures, root)
@@ -205,23 +227,40 @@ class Grouping:
 
 
 def _fits_most(cause: Cause, failures: list[Failure]) -> bool:
-    fitting = sum(cause.id in each.causes for each in failures)
+    fitting = sum(not each.causes.isdisjoint((cause.id, *cause.akin)) for each in failures)
     return bool(failures) and fitting >= _FITTING_AMONG_ALIKE * len(failures)
 
 
-def _ordinary(failures: list[Failure]) -> list[Failure]:
-    """Many signatures show only there, where no tie or null variance blurs them."""
-    ordinary = [each for each in failures if holds(ORDINARY, each.facts)]
-    return ordinary if len(ordinary) >= _LEAST_FITTING else []
+def _telling(failures: list[Failure]) -> list[Failure]:
+    """Many signatures show only with several components, and no tie or null variance."""
+    telling = [each for each in failures if holds(f"{ORDINARY} and p > 3", each.facts)]
+    return telling if len(telling) >= _LEAST_FITTING else []
 
 
-def _with_stragglers(groups: list[Group], root: str, failures: list[Failure]) -> Group | None:
-    """The finding that unexplained failures of one of its checks most likely belong to."""
-    if root == "run.completes" or all(map(_in_follow_up, failures)):
+def _with_stragglers(
+    groups: list[Group], cause: Cause | None, root: str, failures: list[Failure]
+) -> Group | None:
+    """The finding that these failures most likely belong to, though they lack its signature."""
+    if root == "run.completes" or (cause and cause.workaround):
         return None
     for group in groups:
-        is_few = len(failures) <= _STRAGGLERS * len(group.members) and root in group.failures
-        if is_few or (not group.cause and group.root == root):
+        is_few = len(failures) <= _STRAGGLERS * len(group.members)
+        is_ordinary = bool(_telling(group.failures.get(root, [])))
+        if all(map(_in_follow_up, failures)):
+            # No relation need hold between two wrong answers.
+            is_wrong = CHECKS[group.root].numerical and _telling(group.failures[group.root])
+            belongs = is_few and is_wrong and root.startswith("relation.") and not cause
+        elif cause:
+            # Among many wrong answers, a few have another mistake's signature by chance.
+            is_inside = root in group.failures and {*failures} <= {*group.failures[group.root]}
+            belongs = is_few and is_ordinary and (is_inside or not _telling(failures))
+        elif group.cause:
+            # What is wrong on ordinary data is wrong at the edges too, where its signature fades.
+            fades = is_ordinary and not _telling(failures) and not group.cause.last_resort
+            belongs = fades or (is_few and root in group.failures)
+        else:
+            belongs = group.root == root or (is_few and root in group.failures)
+        if belongs:
             return group
     return None
 
@@ -268,6 +307,10 @@ def _same_cause(
 def _can_follow(symptom: str, root: str) -> bool:
     starts = next((ids for start, ids in _CONSEQUENCES.items() if root.startswith(start)), ())
     return symptom.startswith(starts)
+
+
+def _is_grave(failure: Failure, check: str) -> bool:
+    return holds(ORDINARY, failure.facts) and failure.measures[check].relative_error > _GROSS
 
 
 def _is_faint(failure: Failure) -> bool:

@@ -47,6 +47,26 @@ roots_for_variances = _holds_one_of(
         for outer in _divisors(trial)
     ),
 )
+squares_for_variances = _holds_one_of(
+    "variances",
+    lambda trial: (
+        (_squares(trial) / inner) ** 2 * outer / (trial.truth.n - 1)
+        for inner in _divisors(trial)
+        for outer in _divisors(trial)
+    ),
+)
+ratios_for_variances = _holds_one_of(
+    "variances",
+    lambda trial: (trial.truth.variances / trial.truth.total * each for each in (1, 100)),
+)
+divided_by_columns = _holds_one_of(
+    "variances",
+    lambda trial: (
+        _squares(trial) / each
+        for each in (trial.truth.p, trial.truth.p - 1)
+        if each not in _divisors(trial)
+    ),
+)
 variances_for_singular_values = _holds_one_of(
     "singular_values", lambda trial: (_squares(trial) / each for each in _divisors(trial))
 )

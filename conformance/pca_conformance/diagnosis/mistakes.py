@@ -11,10 +11,11 @@ from pca_conformance.core.measure import column_norms
 from pca_conformance.core.outputs import left_open_by
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis.evidence import has_tie
 from pca_conformance.worker.copies import arranged, element_strides
 
 # Signatures tell gross mistakes apart, and need no sharper comparison than this.
-_NEAR = 1e-3
+NEAR = 1e-3
 
 
 def raises(pattern: str, where: Callable[[Trial], bool] = bool) -> Callable[[Trial, str], bool]:
@@ -28,7 +29,7 @@ def raises(pattern: str, where: Callable[[Trial], bool] = bool) -> Callable[[Tri
     return fits
 
 
-def _passes(id: str, trial: Trial) -> bool:
+def passes(id: str, trial: Trial) -> bool:
     found = CHECKS[id].measured(trial)
     return bool(found and not found.failed)
 
@@ -46,12 +47,12 @@ def directions(trial: Trial) -> Array | None:
     return V if np.isfinite(V).all() else None
 
 
-def _eigenvalues_of(V: Array, trial: Trial) -> Array | None:
+def eigenvalues_of(V: Array, trial: Trial) -> Array | None:
     """The variance along each row, if every row is an eigenvector."""
     product = trial.truth.times_covariance(V)
     along = np.einsum("ij,ij->i", product, V)
     residual = column_norms((product - along[:, None] * V).T).max()
-    fits = residual <= THRESHOLD * trial.bounds.dc and np.abs(column_norms(V.T) - 1).max() < _NEAR
+    fits = residual <= THRESHOLD * trial.bounds.dc and np.abs(column_norms(V.T) - 1).max() < NEAR
     return along if fits else None
 
 
@@ -61,7 +62,7 @@ def unsorted(trial: Trial, check: str) -> bool:
     V, got = directions(trial), trial.answer.get("variances")
     if trial.truth.analysed.undefined:
         return False  # A constant column that is scaled up is an eigenvector out of place.
-    along = None if V is None else _eigenvalues_of(V, trial)
+    along = None if V is None else eigenvalues_of(V, trial)
     if V is not None and along is None and not check.startswith("variance."):
         return False
     if got is not None and np.abs(got[:, None] - true).min(axis=1).max() > slack:
@@ -78,7 +79,7 @@ def mispaired(trial: Trial, check: str) -> bool:
     if V is None or got is None:
         return False
     # With every pair wrong, the layout of a square matrix may not have been inferred.
-    sides = (_eigenvalues_of(each, trial) for each in (V, V.T) if each.shape == V.shape)
+    sides = (eigenvalues_of(each, trial) for each in (V, V.T) if each.shape == V.shape)
     along = next((each for each in sides if each is not None), None)
     if along is None or got.shape != along.shape:
         return False
@@ -86,15 +87,15 @@ def mispaired(trial: Trial, check: str) -> bool:
     # A constant, such as the 1 of whitening, can be an eigenvalue by chance.
     is_constant = np.ptp(got) <= slack and (len(got) > 1 or trial.truth.largest - got[0] > slack)
     return bool(
-        are_true and not is_constant and np.abs(got - along).max() > _NEAR * trial.truth.largest
+        are_true and not is_constant and np.abs(got - along).max() > NEAR * trial.truth.largest
     )
 
 
 def _only_null_ones_are_wrong(V: Array, trial: Trial) -> bool:
-    if not trial.rank or _eigenvalues_of(V[: trial.rank], trial) is None:
+    if not trial.rank or eigenvalues_of(V[: trial.rank], trial) is None:
         return False
     lengths = column_norms(V[trial.rank :].T)
-    return bool(lengths.size and lengths.min() > _NEAR and lengths.max() < 1 + _NEAR)
+    return bool(lengths.size and lengths.min() > NEAR and lengths.max() < 1 + NEAR)
 
 
 def _complex_outputs(trial: Trial) -> list[Array]:
@@ -102,21 +103,31 @@ def _complex_outputs(trial: Trial) -> list[Array]:
 
 
 def complex_type(trial: Trial, check: str) -> bool:
-    """SciPy's eig always returns that type, and so does NumPy's in recent releases."""
+    """Even where all eigenvalues stand apart, as from SciPy's eig and from that of NumPy 2.6."""
     outputs = _complex_outputs(trial)
-    return bool(outputs) and not any(value.imag.any() for value in outputs)
+    is_plain = not any(value.imag.any() for value in outputs)
+    return bool(outputs) and is_plain and not has_tie(trial)
+
+
+def imaginary_root(trial: Trial, check: str) -> bool:
+    """Each entry is real or imaginary, as after the root of a negative number."""
+    outputs = _complex_outputs(trial)
+    is_mixed = any((np.abs(np.sin(2 * np.angle(value))) > NEAR**3).any() for value in outputs)
+    return any(value.imag.any() for value in outputs) and not is_mixed
 
 
 def general_eig(trial: Trial, check: str) -> bool:
     """Complex numbers; or eigenvectors that are not orthogonal where eigenvalues are equal."""
-    if any(value.imag.any() for value in _complex_outputs(trial)):
-        return True
+    if _complex_outputs(trial) and not complex_type(trial, check):
+        is_complex = any(value.imag.any() for value in _complex_outputs(trial))
+        if is_complex or check == "output.dtype":
+            return not imaginary_root(trial, check)
     V = directions(trial)
     if V is None or np.abs(V @ V.T - np.eye(len(V))).max() <= THRESHOLD * trial.bounds.dv:
         return False
     if trial.problem.X.dtype == np.float64 and (V.astype(np.float32) == V).all():
         return False  # Rounding to float32 makes vectors lean too.
-    is_repeated = np.abs(np.triu(V @ V.T, 1)).max() > 1 - _NEAR**3
+    is_repeated = np.abs(np.triu(V @ V.T, 1)).max() > 1 - NEAR**3
     if trial.k > trial.truth.n and _only_null_ones_are_wrong(V, trial):
         return True  # The real parts of a complex pair are equal, and too short.
     if is_repeated or trial.k <= trial.truth.n <= trial.truth.p:
@@ -124,18 +135,29 @@ def general_eig(trial: Trial, check: str) -> bool:
     # Two eigenvectors can lean together by eps l_1 / |l_i - l_j|, and no further.
     leaning = np.abs(V @ V.T) * np.abs(trial.variances[:, None] - trial.variances)
     allowed = THRESHOLD * trial.truth.largest * trial.bounds.dv
-    return _eigenvalues_of(V, trial) is not None and leaning.max() <= allowed
+    return eigenvalues_of(V, trial) is not None and leaning.max() <= allowed
+
+
+def repeated_vector(trial: Trial, check: str) -> bool:
+    """Two components of one variance are the very same eigenvector."""
+    V = directions(trial)
+    if V is None or trial.nonnull < 2 or eigenvalues_of(V := V[: trial.nonnull], trial) is None:
+        return False
+    neighbours = zip(V, V[1:], -np.diff(trial.variances), strict=False)
+    return any(
+        np.abs(u - v).max() < NEAR**4 and gap <= trial.bounds.tie for u, v, gap in neighbours
+    )
 
 
 def rows_for_columns(trial: Trial, check: str) -> bool:
     """Each direction holds one entry of every eigenvector: it is a row of eig's matrix."""
     truth, V = trial.truth, directions(trial)
-    if V is None or trial.rank < truth.p or truth.p < 3 or _eigenvalues_of(V, trial) is not None:
+    if V is None or trial.rank < truth.p or truth.p < 3 or eigenvalues_of(V, trial) is not None:
         return False
     if np.abs(V @ truth.components.T).max(axis=1).min() > 0.99:
         return False  # Near the axes, rows and columns look alike.
     rows, columns = np.sort(np.abs(V)), np.sort(np.abs(truth.components.T))
-    return bool(np.abs(rows[:, None] - columns).max(axis=2).min(axis=1).max() < _NEAR)
+    return bool(np.abs(rows[:, None] - columns).max(axis=2).min(axis=1).max() < NEAR)
 
 
 def rows_sorted(trial: Trial, check: str) -> bool:
@@ -143,44 +165,35 @@ def rows_sorted(trial: Trial, check: str) -> bool:
     truth, V = trial.truth, directions(trial)
     if V is None or truth.p < 3 or not trial.nonnull or trial.problem.route != "fit":
         return False
-    if _eigenvalues_of(V[: trial.nonnull], trial) is not None:
+    if eigenvalues_of(V[: trial.nonnull], trial) is not None:
         return False
     cosines = np.abs(V @ truth.components.T).max(axis=1)
     if cosines.min() > 0.99 or np.abs(V[0]).max() > 0.99:
         return False  # Nearly right, or near an axis, which looks like any other.
     rows, true = np.sort(V[: trial.nonnull][:50]), truth.components[:50]
     either_sign = np.sort(np.vstack([true, -true]))
-    return bool(np.abs(rows[:, None] - either_sign).max(axis=2).min(axis=1).max() < _NEAR**2)
+    return bool(np.abs(rows[:, None] - either_sign).max(axis=2).min(axis=1).max() < NEAR**2)
 
 
 def other_eigenvectors(trial: Trial, check: str) -> bool:
     """True eigenvectors, but not the leading ones in their order."""
     V = directions(trial)
-    along = None if V is None or trial.truth.analysed.undefined else _eigenvalues_of(V, trial)
-    return along is not None and np.abs(along - trial.variances).max() > _NEAR * trial.truth.largest
-
-
-def uncentred_directions(trial: Trial, check: str) -> bool:
-    """The first direction is that of the data as it is, and not that of the centred data."""
-    truth, V = trial.truth, directions(trial)
-    if V is None or "variances" in trial.answer or truth.distance < 0.01 * truth.spread:
-        return False
-    uncentred = np.linalg.svd(truth.X, full_matrices=False)[2][0]
-    first = V[0] / np.linalg.norm(V[0])
-    off, off_the_truth = (1 - abs(first @ each) for each in (uncentred, truth.components[0]))
-    return bool(off < _NEAR**2 and off < off_the_truth / 1000)
+    along = None if V is None or trial.truth.analysed.undefined else eigenvalues_of(V, trial)
+    return along is not None and np.abs(along - trial.variances).max() > NEAR * trial.truth.largest
 
 
 def noise_as_component(trial: Trial, check: str) -> bool:
-    """On wide data the large components are right, and a small or null one is not."""
+    """The large components are right, and a null one is not; on wide data, a small one too."""
     truth, V = trial.truth, trial.answer.get("components")
-    if V is None or truth.n > truth.p or trial.k > truth.n:
+    if V is None or trial.k > truth.n or (truth.n > truth.p and trial.k <= trial.rank):
         return False
-    large = V[trial.variances > _NEAR * truth.largest]
-    along = _eigenvalues_of(large, trial) if 0 < len(large) < len(V) else None
+    if truth.n > truth.p and (not V.any(axis=1).all() or len(np.unique(V, axis=0)) < len(V)):
+        return False  # Zeros and repeats are no noise.
+    large = V[trial.variances > NEAR * truth.largest]
+    along = eigenvalues_of(large, trial) if 0 < len(large) < len(V) else None
     is_right = along is not None and np.allclose(along, trial.variances[: len(large)], atol=0)
     return bool(
-        is_right and not _passes("components.orthonormal", trial) and not general_eig(trial, check)
+        is_right and not passes("components.orthonormal", trial) and not general_eig(trial, check)
     )
 
 
@@ -204,6 +217,36 @@ def precision_at_tie(trial: Trial, check: str) -> bool:
     return bool(is_precision and tied and raises("infs? or NaN")(trial, check))
 
 
+def not_normalised(trial: Trial, check: str) -> bool:
+    """The components are the right eigenvectors once they are brought to unit length."""
+    if "components" not in trial.answer or not trial.nonnull:
+        return False
+    V = trial["components"][: trial.nonnull]
+    lengths = column_norms(V.T)
+    along = eigenvalues_of(V / lengths[:, None], trial)
+    return along is not None and np.abs(lengths - 1).max() > NEAR
+
+
+def rounded(trial: Trial, check: str) -> bool:
+    """The entries of an output all end at one decimal place, from the second to the tenth."""
+    for name in trial.answer.keys() & {"components", "variances", "ratios", "scores"}:
+        values = np.abs(trial.observation.outputs.get(name, np.zeros(1)).real).ravel()[:200]
+        places = (d for d in range(11) if np.array_equal(values.round(d), values))
+        last = next(places, 0)
+        # A double has no digit left there if it is large, and exact fractions are few.
+        if last >= 2 and values.max() < 10.0 ** (12 - last) and len(set(values)) > 3:
+            return True
+    return False
+
+
+def zero_deviation(trial: Trial, check: str) -> bool:
+    """NaN, or the error that LAPACK makes of it, on data with a constant column."""
+    if check != "run.completes":
+        return "standardised" in trial.truth.variants and trial.truth.analysed.undefined
+    from_nan = raises("infs? or NaN|NaN or inf|contains? NaN|did not converge")
+    return trial.truth.has_constant_column and from_nan(trial, check)
+
+
 def not_a_number(trial: Trial, check: str) -> bool:
     found = CHECKS[check].measured(trial)
     return bool(found and found.got is not None and not np.isfinite(found.got).all())
@@ -215,7 +258,7 @@ def integer_scores(trial: Trial, check: str) -> bool:
         return False
     # They may have been cast to floats afterwards; wrong whole numbers give that away.
     is_whole = scores.size > 2 and scores.any() and not (scores.real % 1).any()
-    return scores.dtype.kind in "iu" or bool(is_whole and not _passes("scores.values", trial))
+    return scores.dtype.kind in "iu" or bool(is_whole and not passes("scores.values", trial))
 
 
 def is_integer(trial: Trial, check: str) -> bool:
@@ -241,28 +284,6 @@ def gram_vectors(trial: Trial, check: str) -> bool:
     return truth.n < truth.p and got[1:] == (truth.n,) and got[0] <= truth.n
 
 
-def centred_by_own_mean(trial: Trial, check: str) -> bool:
-    if (
-        not {"held_scores", "scores"} <= trial.answer.keys()
-        and not {"held_scores", "components"} <= trial.answer.keys()
-    ):
-        return False
-    got = trial["held_scores"][:, : trial.judged]
-    return len(got) > 1 and bool(np.abs(got.mean(axis=0)).max() < _NEAR * np.abs(got).max())
-
-
-def projects_unscaled(trial: Trial, check: str) -> bool:
-    """The fit is of standardised columns, and the scores are those of rows in the data's units."""
-    output = "scores" if "scores" in trial.answer else "held_scores"
-    if "standardised" not in trial.truth.variants or {"components", output} - trial.answer.keys():
-        return False
-    rows = trial.problem.X if output == "scores" else trial.problem.held_out
-    if len(rows) != len(trial[output]):
-        return False
-    off = np.ptp(trial[output] - rows @ trial["components"].T, axis=0)
-    return bool(off.max() < _NEAR**2 * np.ptp(trial[output]))
-
-
 def covariance_of_rows(trial: Trial, check: str) -> bool:
     """A result is the leading eigenvector of np.cov(X), which takes each row for a variable."""
     X, outputs = trial.truth.X, trial.observation.outputs
@@ -280,49 +301,52 @@ def covariance_of_rows(trial: Trial, check: str) -> bool:
     for rows in (X, trial.truth.centred):
         first = np.linalg.svd(rows - rows.mean(axis=1, keepdims=True), full_matrices=False)[0][:, 0]
         cosines = np.abs(np.array(vectors) @ first)
-        if abs(first @ true) < 1 - _NEAR**2 and (np.abs(cosines - 1) < _NEAR**3).any():
+        if abs(first @ true) < 1 - NEAR**2 and (np.abs(cosines - 1) < NEAR**3).any():
             return True
     return False
-
-
-def mean_not_restored(trial: Trial, check: str) -> bool:
-    """The round trip is off by the same vector in every row."""
-    if not {"held_reconstruction", "components"} <= trial.answer.keys():
-        R, mean = trial.answer.get("reconstruction"), trial.truth.mean
-        return R is not None and bool(np.abs(R.mean(axis=0)).max() < _NEAR**2 * np.abs(mean).max())
-    if not _passes("scores.held_out", trial) or (
-        "mean" in trial.answer and not _passes("mean.values", trial)
-    ):
-        return False
-    V, centred = trial["components"], trial.held_out - trial.truth.mean
-    missing = centred @ V.T @ V + trial.truth.mean - trial["held_reconstruction"]
-    return bool(
-        np.ptp(missing, axis=0).max()
-        < _NEAR * np.abs(missing).max()
-        > _NEAR * trial.truth.distance * _NEAR
-    )
 
 
 def count_ignored(trial: Trial, check: str) -> bool:
     return trial.problem.choice == "count" and trial.k in (trial.truth.most, trial.truth.p)
 
 
+def one_for_each_row(trial: Trial, check: str) -> bool:
+    return trial.k in (trial.truth.n - 1, trial.truth.n) and trial.k > trial.truth.p
+
+
+def smallest_kept(trial: Trial, check: str) -> bool:
+    """The directions are the last k eigenvectors, in either order."""
+    V, true = directions(trial), trial.truth.variances
+    along = None if V is None or trial.k >= trial.rank else eigenvalues_of(V, trial)
+    slack = THRESHOLD * trial.bounds.dc
+    if along is None or true[0] - along.max() <= slack:
+        return False
+    return bool(np.abs(np.sort(along) - true[::-1][: trial.k]).max() <= slack)
+
+
+def _fraction(trial: Trial) -> float | None:
+    """The one asked for; but of wrong variances, any count can come."""
+    f = trial.problem.n_components
+    is_judged = "variances" not in trial.answer or passes("variance.values", trial)
+    return f if isinstance(f, float) and is_judged else None
+
+
 def fraction_of_deviations(trial: Trial, check: str) -> bool:
-    f, deviations = trial.problem.n_components, np.sqrt(trial.truth.variances)
+    f, deviations = _fraction(trial), np.sqrt(trial.truth.variances)
     return (
         isinstance(f, float) and trial.k == (deviations.cumsum() < f * deviations.sum()).sum() + 1
     )
 
 
 def one_too_few(trial: Trial, check: str) -> bool:
-    f, truth = trial.problem.n_components, trial.truth
+    f, truth = _fraction(trial), trial.truth
     return isinstance(f, float) and trial.k == (truth.variances.cumsum() < f * truth.total).sum()
 
 
 def swapped_results(trial: Trial, check: str) -> bool:
     """Every entry of the components is an eigenvalue."""
     V, true = trial.answer.get("components"), trial.truth.variances
-    if V is None or V.size < 2 or _passes("components.orthonormal", trial):
+    if V is None or V.size < 2 or passes("components.orthonormal", trial):
         return False
     distances = np.abs(V.ravel()[:50, None] - true).min(axis=1)
-    return bool(distances.max() <= _NEAR**2 * np.abs(V).max())
+    return bool(distances.max() <= NEAR**2 * np.abs(V).max())

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from pca_cases.families import FAMILIES
 from pca_cases.recipes import DTYPES, LAYOUTS, OFFSETS, SCALES, Recipe
 from pca_cases.spectra import SPECTRA
@@ -19,7 +21,7 @@ from pca_conformance.run.runner import Runner
 _RUNS_A_CLAUSE = 40
 _DRAWS = 150
 _ROUNDS = 3
-_MOST_CELLS = 20_000
+_SMALL_CELLS, _MOST_CELLS = 200, 20_000
 _SIDES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 33, 50, 65, 100, 130, 250, 500, 1000, 2000, 5000)
 # What to vary to leave a clause on each fact; any other is left by changing the matrix's make.
 _VARIED = {
@@ -47,9 +49,9 @@ def tested(
     for turn in range(_ROUNDS):
         condition = confined(further)
         refuted = dict(_refutations(condition, failures, fails_alike, runner, random.Random(turn)))
-        if not refuted:
-            return condition
-        further += refuted.values()
+        if not any(refuted.values()):
+            break
+        further += filter(None, refuted.values())
     return (
         " and ".join(each for each in map(str, parse(condition)) if each not in refuted) or ALWAYS
     )
@@ -61,8 +63,10 @@ def _refutations(
     fails_alike: FailsAlike,
     runner: Runner,
     rng: random.Random,
-) -> Iterator[tuple[str, Facts]]:
-    small = sorted((each for each in failures if not each.own), key=lambda each: each.X.size)[:30]
+) -> Iterator[tuple[str, Facts | None]]:
+    """Each clause that falls, with a failure outside it; or None if it could not be tried."""
+    by_size = sorted((each for each in failures if not each.own), key=lambda each: each.X.size)
+    small = by_size[:30] + [each for each in by_size[30:] if each.X.size <= _SMALL_CELLS]
     for clause in parse(condition):
         # Leaving these means another route or option, which every first run has done already.
         if not small or clause.fact in _OF_THE_CALL:
@@ -85,6 +89,9 @@ def _refutations(
                 break
             if (runs := runs + 1) == _RUNS_A_CLAUSE or runner.fatal:
                 break
+        else:
+            if not runs:
+                yield str(clause), None
 
 
 def _varied(problem: Problem, ingredients: tuple[str, ...], rng: random.Random) -> Problem | None:
@@ -124,4 +131,9 @@ def _varied(problem: Problem, ingredients: tuple[str, ...], rng: random.Random) 
         or ((asked == "mle" and not recipe.n > recipe.p > 1) or (asked == "mle" and recipe.p > 16))
     ):
         return None
-    return ProblemSpec.like(problem, recipe, asked, whiten).build()
+    varied = ProblemSpec.like(problem, recipe, asked, whiten).build()
+    if problem.held_out.dtype == problem.X.dtype:
+        return varied
+    # No fact tells of the unseen rows' type, so it must stay for the failure to recur.
+    with np.errstate(all="ignore"):
+        return varied.changed(held_out=varied.held_out.astype(problem.held_out.dtype))

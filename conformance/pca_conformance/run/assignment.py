@@ -1,22 +1,26 @@
 """Tell which output each array of a survey is.
 
 Names are only hints. What a target returns, or holds under a usual name, is its claim and is always
-judged. Any other array is read only if it is right, since it may be a step on the way.
+judged. Any other array is read only if it is right, since it may be a step on the way; or if
+nothing else could be the answer.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from pca_conformance.core.canonical import changed, flat, is_diagonal, truth_of
+from pca_conformance.core.canonical import changed, changes_between, flat, is_diagonal, truth_of
 from pca_conformance.core.declarations import Conventions
 from pca_conformance.core.outputs import of_the_fit
 from pca_conformance.core.problem import Array, Observation, Problem
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import OUTPUT_OF, OUTPUTS
-from pca_conformance.run.inference import best_reading, unexplained
+from pca_conformance.run.gathering import gathered, single_vectors
+from pca_conformance.run.inference import best_reading, is_nearly_right, unexplained
 from pca_conformance.run.recognition import has_unit_vectors, is_working, output_of
+from pca_conformance.targets.settings import ONE_AT_A_TIME
 
 METHOD_CALL = re.compile(r"(\w+)\((\w+)\)")
 """The key of what a method gives for the unseen rows, or for what another method gave."""
@@ -24,6 +28,8 @@ _USUAL_CALLS = ("transform(held_out)", "inverse_transform(transform)")
 # Such names often hold the solver's raw result, which is sorted only afterwards.
 _SOLVER_NAMES = re.compile("eig", re.I)
 _SAME = 1e-6
+_UNCOMMON = ("score_layout", "score_scale", "loadings")
+_DIRECTIONS = ("components", "loadings", "scores", "held_scores")
 
 
 @dataclass
@@ -31,12 +37,18 @@ class Assignment:
     shown: dict[str, Array] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
     """By output, the key of `shown` that holds it."""
+    singles: dict[str, str] = field(default_factory=dict)
+    """By position, the kind of each vector that is one part of an output."""
     right: int = 0
-    """How many of those are right."""
+    """How many of the outputs are right, or nearly so."""
+    is_uncentred: bool = False
+    """Whether they are right only for the data as it is, without centring."""
     oddities: int = 0
     """How many arrays do not have the form that they should."""
+    rarities: int = 0
+    """How many uncommon conventions they need. The SVD of X is also that of X', read otherwise."""
     unread: list[str] = field(default_factory=list)
-    """The claims that are no output."""
+    """The claims that are no output, and what has the form of an output that is lacking."""
 
     @property
     def shows_a_fit(self) -> bool:
@@ -44,49 +56,86 @@ class Assignment:
 
     @property
     def is_right(self) -> bool:
-        return self.right == len(self.roles) and not self.oddities
+        return self.right == len(self.roles) and not self.oddities and not self.is_uncentred
 
 
 def assigned(shown: dict[str, Array], problem: Problem, conventions: Conventions) -> Assignment:
-    return _Assigner(shown, problem, conventions).assignment()
+    """Private attributes count only where nothing else shows the fit."""
+    arrays = {key: value for key, value in shown.items() if value.size > 1}
+    public = {key: value for key, value in arrays.items() if not key.startswith("_")}
+    found = _Assigner(public, problem, conventions).assignment()
+    if not found.shows_a_fit and len(public) < len(arrays):
+        public, found = arrays, _Assigner(arrays, problem, conventions).assignment()
+    # A missing centring is a fault, but it must not hide which array is which.
+    if found.shows_a_fit and not found.right:
+        uncentred = _Assigner(public, problem, changed(conventions, centre="no")).assignment()
+        found = replace(uncentred, is_uncentred=True) if uncentred.right else found
+    return replace(found, shown=shown)
 
 
 class _Assigner:
     def __init__(self, shown: dict[str, Array], problem: Problem, base: Conventions) -> None:
-        self.shown, self.problem, self.base = shown, problem, base
-        self.truth = truth_of(problem, base)
-        self.found, self.cost = Assignment(shown), 0.0
+        self.count, self.base = problem.n_components, base
+        self.problem = problem.changed(n_components=None)
+        self.truth = truth_of(self.problem, base)
+        singles = single_vectors(shown, self.truth)
+        self.shown = gathered(shown, singles)
+        self.found, self.cost = Assignment(shown, singles=singles), 0.0
 
     @np.errstate(all="ignore")
     def assignment(self) -> Assignment:
         found, guesses = self.found, {key: self._guess(key) for key in self.shown}
-        claims = [key for key in guesses if _is_claim(key)]
-        # Of two matrices with the shape of components, the one with unit vectors is meant.
-        claims.sort(
-            key=lambda key: guesses[key] == "components" and not has_unit_vectors(self.shown[key])
-        )
+
+        def rank(key: str) -> tuple[bool, bool]:
+            """Of two like matrices, the one with unit vectors is meant, or else the cut one."""
+            value, kind = self.shown[key], guesses[key]
+            is_whole = kind in _DIRECTIONS and self.count not in value.shape
+            return kind == "components" and not has_unit_vectors(value), is_whole
+
+        claims = sorted((key for key in guesses if _is_claim(key, guesses[key])), key=rank)
         others = [key for key in guesses if guesses[key] and key not in claims]
-        others.sort(key=lambda key: (key.lower() not in OUTPUT_OF, "." in key, key))
+        others.sort(key=lambda key: (rank(key), not _is_usual(key, guesses[key]), "." in key, key))
         for key in claims:
             self._take(key, guesses[key], must_fit=False)
         for key in others:
             self._take(key, guesses[key], must_fit=True)
         # With nothing right, the likeliest arrays are the answer. The run will say what is wrong.
         for key in others:
-            is_usual = key.lower() in OUTPUT_OF and (self.cost or not self._is_unsorted(key))
-            if is_usual or not found.shows_a_fit or self._is_sorted_alone(key, guesses[key]):
+            is_usual = _is_usual(key, guesses[key]) and (self.cost or not self._is_unsorted(key))
+            if is_usual or self._is_the_answer(key, guesses[key]):
                 self._take(key, guesses[key], must_fit=False)
         left = [key for key in claims if key not in found.roles.values()]
         found.unread = [key for key in left if not is_working(self.shown[key], self.truth)]
-        found.oddities += len(found.unread)
+        found.oddities += sum(not self._is_near({guesses[key]: key}) for key in found.unread)
+        lacking = {"components", "scores"} - found.roles.keys()
+        lacking -= {"scores"} if "held_scores" in found.roles else set()
+        found.unread += [key for key in others if guesses[key] in lacking and key.isprintable()]
         found.right = len(found.roles)
         if self.cost:
             alone = ({name: key} for name, key in found.roles.items() if name != "mean")
-            found.right = sum(not self._cost(each) for each in alone)
+            found.right = sum(self._is_near(each) or self._points_right(each) for each in alone)
+        if found.right:
+            needed = changes_between(self.base, self._best_trial(found.roles).conventions)
+            found.rarities = len(needed.keys() & _UNCOMMON)
         return found
+
+    def _is_the_answer(self, key: str, output: str | None) -> bool:
+        """Whether an array must be judged, although it is wrong and has no usual name."""
+        roles = self.found.roles
+        if output in _DIRECTIONS and roles.keys().isdisjoint(_DIRECTIONS):
+            return True
+        # No step on the way has just k columns for each row.
+        is_cut = output == "scores" and self.count in self.shown[key].shape
+        return (
+            not self.found.shows_a_fit
+            or (is_cut and "held_scores" not in roles)
+            or self._is_sorted_alone(key, output)
+        )
 
     def _guess(self, key: str) -> str | None:
         value, truth = self.shown[key].real, self.truth
+        if key in self.found.singles:
+            return ONE_AT_A_TIME[self.found.singles[key]][0]
         if call := METHOD_CALL.fullmatch(key):
             if value.ndim != 2 or max(value.shape) != len(self.problem.held_out):
                 return None
@@ -100,6 +149,8 @@ class _Assigner:
         by_form = output_of(value, truth, "variances" if key.isdigit() or usual else None)
         if not usual or not by_form:
             return usual if usual and key.endswith("_") else by_form
+        if by_form == "ratios" and "explained" in key.lower() and not key.endswith("_"):
+            return by_form  # Many mean the share by the variance that is explained.
         forms = [OUTPUTS[name].axes for name in (usual, by_form)]
         return (
             usual
@@ -127,18 +178,32 @@ class _Assigner:
         if call and call[2] != "held_out" and roles.get("held_scores") != f"{call[2]}(held_out)":
             return
         cost = self._cost(roles | {output: key})
-        if must_fit and (cost > self.cost or (self.cost and self._cost({output: key}))):
+        misfits = must_fit and (cost > self.cost or (self.cost and self._cost({output: key})))
+        if misfits and not (output in _DIRECTIONS and self._is_near(roles | {output: key})):
             return
         roles[output], self.cost = key, cost
         if output == "components" and cost and not has_unit_vectors(self.shown[key]):
-            self.found.oddities += 1
+            self.found.oddities += not self._points_right({output: key})
+
+    def _points_right(self, roles: dict[str, str]) -> bool:
+        """Whether they are components of which the first is right but for its length."""
+        if "components" not in roles or (value := self.shown[roles["components"]].real).ndim != 2:
+            return False
+        firsts = (each[0] for each in (value, value.T) if each.shape[1] == self.truth.p)
+        true = self.truth.components[0]
+        return any(abs(each @ true) > (1 - _SAME) * np.linalg.norm(each) for each in firsts)
 
     def _cost(self, roles: dict[str, str]) -> float:
+        return unexplained(self._best_trial(roles))
+
+    def _is_near(self, roles: dict[Any, str]) -> bool:
+        return None not in roles and is_nearly_right(self._best_trial(roles))
+
+    def _best_trial(self, roles: dict[str, str]) -> Trial:
         outputs = {name: self.shown[key] for name, key in roles.items()}
         if "held_scores" in outputs and not outputs.keys() & {"components", "scores"}:
             outputs["scores"] = self._training_scores(outputs["held_scores"])
-        trial = Trial(self.problem, Observation(outputs), self.truth, self.base)
-        return unexplained(best_reading(trial))
+        return best_reading(Trial(self.problem, Observation(outputs), self.truth, self.base))
 
     def _training_scores(self, held_scores: Array) -> Array:
         """Those of the affine map that takes the unseen rows to these scores."""
@@ -153,12 +218,12 @@ class _Assigner:
 
         A solver's raw result may lie beside sorted components, but not the other way round.
         """
-        vectors = {name: self.shown[at] for name, at in self.found.roles.items()}
         if output != "variances" or self._cost({output: key}):
             return False
-        trial = Trial(self.problem, Observation(vectors), self.truth, self.base)
         descends = (np.diff(flat(self.shown[key].real)) < 0).all()
-        return bool(descends and best_reading(trial).conventions.order == "ascending")
+        return bool(
+            descends and self._best_trial(self.found.roles).conventions.order == "ascending"
+        )
 
     def _is_unsorted(self, key: str) -> bool:
         """Whether it holds true eigenvectors or eigenvalues, in whatever order and scale."""
@@ -177,6 +242,12 @@ class _Assigner:
         return False
 
 
-def _is_claim(key: str) -> bool:
-    is_usual = key.lower() in OUTPUT_OF and not _SOLVER_NAMES.search(key)
+def _is_usual(key: str, guess: str | None) -> bool:
+    """A usual name says nothing where the array has the form of the other kind of matrix."""
+    named = OUTPUT_OF.get(key.lower())
+    return named is not None and (named == guess or "scores" not in (named, guess) or not guess)
+
+
+def _is_claim(key: str, guess: str | None) -> bool:
+    is_usual = _is_usual(key, guess) and not _SOLVER_NAMES.search(key)
     return key.isdigit() or is_usual or key in _USUAL_CALLS

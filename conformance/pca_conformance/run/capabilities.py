@@ -9,6 +9,8 @@ from pca_conformance.checks import CHECKS, Check
 from pca_conformance.core.outputs import of_the_fit, with_implied
 from pca_conformance.core.problem import SCORES_ONLY, Array, Choice, Observation, Problem
 from pca_conformance.features import OPTIONS
+from pca_conformance.run.gathering import gathered
+from pca_conformance.targets.settings import ATTRIBUTES, ONE_AT_A_TIME
 
 _WHERE_OFFERED = {
     "validation": 'for Python targets that declare `arguments = "checked"`',
@@ -59,9 +61,13 @@ class Capabilities:
     def named(self, seen: Observation, problem: Problem) -> Observation:
         """With positional outputs under their names, and without those that are not judged."""
         without = self.without | self.withheld(problem)
+        if problem.route != "fit" and self.outputs:
+            # What appears only after other calls may be anything, such as a batch's variances.
+            without |= frozenset(ATTRIBUTES) - self.outputs - self.broken
         if not without and not any(map(str.isdigit, (*seen.outputs, *seen.errors))):
             return seen
-        names = {str(position): name for position, name in enumerate(self.returns, 1)}
+        kinds = {str(position): name for position, name in enumerate(self.returns, 1)}
+        names = {place: ONE_AT_A_TIME.get(kind, [kind])[0] for place, kind in kinds.items()}
 
         def renamed(values: dict[str, Any]) -> dict[str, Any]:
             pairs = ((names.get(key, key), value) for key, value in values.items())
@@ -71,7 +77,9 @@ class Capabilities:
                 if name != "_" and name not in without and not name.isdigit()
             }
 
-        return replace(seen, outputs=renamed(seen.outputs), errors=renamed(seen.errors))
+        return replace(
+            seen, outputs=renamed(gathered(seen.outputs, kinds)), errors=renamed(seen.errors)
+        )
 
     def lacks(self, check: Check) -> str | None:
         """Why a check cannot be made."""

@@ -9,12 +9,19 @@ from pca_conformance.core.declarations import Convention, Conventions
 from pca_conformance.core.problem import Problem, unseen_rows
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import CONVENTIONS
-from pca_conformance.run.inference import best_reading, unexplained
+from pca_conformance.run.inference import best_reading, is_nearly_right, unexplained
 from pca_conformance.run.probe import EASY, EASY_COUNT
 from pca_conformance.targets.settings import TargetSettings
 
 _X = Recipe(23, 4, offset=1.0, scale=3.0, seed=1).build()
 _OTHER = Problem(_X, unseen_rows(_X), origin=EASY.origin)
+# A target that keeps a fixed share of the variance keeps most components of the first, and few
+# of the second.
+_EVEN = Recipe(40, 12, spectrum="slow", offset=1.0, seed=2).build()
+_FLAT, _STEEP = (
+    Problem(X, unseen_rows(X), origin=EASY.origin) for X in (_EVEN, _EVEN.cumsum(1).cumsum(1))
+)
+_CUTTING_FRACTION = 0.85
 _TWICE = _OTHER.changed(X=_X[:, [0, 1, 2, 0]], held_out=_OTHER.held_out[:, [0, 1, 2, 0]])
 
 
@@ -28,12 +35,16 @@ def inferred(
     """
     problems = (EASY_COUNT.changed(whiten=whiten), EASY, _OTHER)
     trials = [trial for problem in problems if (trial := run(problem)) and trial.k]
+    if trials and trials[0].problem.choice == "fraction":
+        cut = run(trials[0].asked.changed(n_components=_CUTTING_FRACTION))
+        trials[0] = cut if cut and cut.k else trials[0]
     if not trials:
         return {}
     # A missing centring is a fault, but it must not hide the conventions.
     uncentred = changed(declared, centre="no")
     is_uncentred = all(
-        unexplained(best_reading(trial)) and not unexplained(best_reading(trial.under(uncentred)))
+        not is_nearly_right(best_reading(trial))
+        and is_nearly_right(best_reading(trial.under(uncentred)))
         for trial in trials
     )
     conventions = uncentred if is_uncentred else declared
@@ -42,6 +53,10 @@ def inferred(
     for trial in trials[:-1]:
         unproven = changes_between(conventions, best_reading(trial.under(conventions)).conventions)
         conventions = changed(conventions, **{key: getattr(declared, key) for key in unproven})
+    # Square components can seem to lie either way. Those that are cut to k tell by their shape.
+    for cut in (trials[0], run(_STEEP)):
+        if cut and cut.k and cut.under(conventions).misshapen:
+            conventions = best_reading(cut.under(conventions)).conventions
     conventions = changed(conventions, centre=declared.centre)
 
     def read(problem: Problem) -> Trial | None:
@@ -58,11 +73,9 @@ def inferred(
 
 def own_count(run: Callable[[Problem], Trial | None]) -> dict[str, Any]:
     """The keys of a table, if the target keeps fewer than all components unasked."""
-    trials = (run(problem) for problem in (EASY, _OTHER))
+    trials = (run(problem) for problem in (EASY, _OTHER, _FLAT, _STEEP))
     whole = [each for each in trials if each and each.k and each.problem.choice == "all"]
-    if not whole or any(
-        each.k >= each.rank or each.conventions.default_count == "own" for each in whole
-    ):
+    if all(each.k >= each.rank or each.conventions.default_count == "own" for each in whole):
         return {}
     table: dict[str, Any] = {"conventions": {"default_count": "own"}}
     if len(counts := {trial.k for trial in whole}) == 1 and (k := counts.pop()) > 1:
@@ -85,12 +98,17 @@ def shown_by_options(
     return {"conventions": found} if found else {}
 
 
-def described(found: dict[str, Any], settings: TargetSettings, unread: list[str]) -> str:
+def described(
+    found: dict[str, Any], settings: TargetSettings, unread: list[str], is_guess: bool
+) -> str:
     """How a target was read, as far as its configuration does not say."""
     names = {key: name for key, name in found.get("names", {}).items() if name and key != "X"}
     clauses = [f"samples in {settings.conventions.samples}"]
-    if "k" in found.get("arguments", ()):
-        clauses.append(f"the count is argument {found['arguments'].index('k') + 1}")
+    clauses += [
+        f"{_ARGUMENTS[role]} is argument {place}"
+        for place, role in enumerate(found.get("arguments", ()), 1)
+        if role in _ARGUMENTS
+    ]
     clauses += [
         f"{name} is {_ROLES.get(key, f'the {key}'.replace('_', ' '))}"
         for key, name in names.items()
@@ -102,14 +120,22 @@ def described(found: dict[str, Any], settings: TargetSettings, unread: list[str]
     usual = {"samples": settings.conventions.samples}
     stated = {key: value for key, value in found.get("conventions", {}).items() if key not in usual}
     clauses += [f'{key} = "{value}"' for key, value in stated.items() if key in CONVENTIONS]
-    if len(clauses) == 1 and settings.conventions.samples == "rows":
+    if len(clauses) == 1 and settings.conventions.samples == "rows" and not unread:
         return ""
     left = ", ".join(f"returned value {key}" if key.isdigit() else key for key in unread)
-    return f"Read as: {'; '.join(clauses)}." + f" Not judged: {left}." * bool(left)
+    opening = "Read, by the shapes alone, as" if is_guess else "Read as"
+    return f"{opening}: {'; '.join(clauses)}." + f" Not judged: {left}." * bool(left)
 
 
+_ARGUMENTS = {
+    "k": "the count",
+    "mean": "the mean",
+    "n": "the number of samples",
+    "p": "the number of variables",
+}
 _ROLES = {
     "n_components": "the count",
+    "given_mean": "given the means of the variables",
     "fit": "fit",
     "transform": "transform",
     "inverse_transform": "the inverse",

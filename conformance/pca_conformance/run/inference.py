@@ -7,6 +7,7 @@ import numpy as np
 
 from pca_conformance.core.canonical import changed, changes_between
 from pca_conformance.core.declarations import Conventions
+from pca_conformance.core.measure import Measure
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import CONVENTIONS
 from pca_conformance.run.judge import SINGLE_CHECKS, measure_all
@@ -23,6 +24,7 @@ _TELLING = [
 ]
 _DIGITS = 16.0
 _LEAST_GAIN = 2.0
+_NEARLY = 0.02
 
 
 @np.errstate(all="ignore")
@@ -47,13 +49,22 @@ def best_reading(trial: Trial) -> Trial:
             other = trial.under(conventions)
             # Where nothing is resolved nothing fails, which is no evidence.
             lower = _costs(other) if other.bounds.resolved else costs
-            if _is_better(lower, costs) and _is_proven(other, best.conventions, lower):
+            if _is_better(lower, costs) and _is_proven(other, best.conventions):
                 best, costs = other, lower
     return best
 
 
 def unexplained(trial: Trial) -> float:
     return sum(_costs(trial).values())
+
+
+def is_nearly_right(trial: Trial) -> bool:
+    """As an iteration leaves it, or rounding to a few decimals. No misreading comes so near."""
+    return not trial.misshapen and all(map(_is_near, measure_all(trial, _TELLING).values()))
+
+
+def _is_near(found: Measure) -> bool:
+    return not found.failed or found.relative_error < _NEARLY
 
 
 def _neighbours(conventions: Conventions, group: tuple[str, ...]) -> list[Conventions]:
@@ -66,12 +77,15 @@ def _neighbours(conventions: Conventions, group: tuple[str, ...]) -> list[Conven
     )
 
 
-def _is_proven(trial: Trial, before: Conventions, failing: dict[str, float]) -> bool:
+def _is_proven(trial: Trial, before: Conventions) -> bool:
     for name in changes_between(before, trial.conventions):
         convention = CONVENTIONS[name]
         witnesses = [each for each in _TELLING if each.id in convention.witnessed_by]
-        passing = measure_all(trial, witnesses).keys() - failing.keys()
-        if failing.keys() & {*convention.proven_by} or (witnesses and not passing):
+        proofs = [each for each in _TELLING if each.id in convention.proven_by]
+        is_witnessed = any(map(_is_near, measure_all(trial, witnesses).values()))
+        if not all(map(_is_near, measure_all(trial, proofs).values())) or (
+            witnesses and not is_witnessed
+        ):
             return False
     return True
 

@@ -30,6 +30,8 @@ def probe(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Ca
     probes = {name: basic[name] for name in basic if name in found.features}
     probes = probes or {"fraction": EASY.changed(n_components=0.9)}
     seen = _run(adapter, probes)
+    if "all" in seen and any(not each.size for each in seen["all"].outputs.values()):
+        seen["all"] = Observation(error="no components came back")
     answered = [name for name in seen if not seen[name].error]
     if not answered:
         return found
@@ -122,6 +124,7 @@ def _note_refusals(
 def _is_refused_whole(feature: str, seen: Observation, refused_calls: set[str]) -> bool:
     return (
         "fit" in refused_calls
+        or (bool(refused_calls) and component_count(seen.outputs) is None)
         or ("scores" in refused_calls and feature not in CONTAINERS)
         or (feature in ("fraction", "mle") and component_count(seen.outputs) == 0)
         or (seen.error or "").startswith(_ABSENT)
@@ -142,7 +145,8 @@ def _doubt(
         unheeded = {*_UNHEEDED.get(feature, ()), *fixed_count}
         ignored = _EASY_K not in sides if feature == "count" else k in unheeded
         message = f"n_components is not taken in that form: {k} components came back"
-        return message if ignored and k is not None else None
+        if k is not None:
+            return message if ignored else None
     if errors := [text for name, text in seen.errors.items() if name not in plain.errors]:
         return errors[0] if feature not in _METHODS else None
     unchanged = all(

@@ -14,6 +14,7 @@ from pca_conformance.features import OPTIONS, OUTPUTS
 from pca_conformance.run.assignment import METHOD_CALL, Assignment, assigned
 from pca_conformance.targets.resolving import Target
 from pca_conformance.targets.settings import TargetSettings
+from pca_conformance.worker.survey import COUNT_NAME
 
 Table = dict[str, Any]
 """Keys of a target's table."""
@@ -26,7 +27,9 @@ def _easy(n: int, p: int, k: int, seed: int) -> Problem:
 
 # All sides differ, and LAPACK's general eigensolver does not happen to sort these.
 _FIRST, _SECOND = _easy(14, 5, 3, seed=10), _easy(19, 6, 4, seed=0)
-_FRACTIONS = (0.6, 0.97)
+_FRACTIONS = (0.6, 0.97, 0.9999)
+# Wrong arguments can keep an iteration from ending, and each such call costs seconds.
+_MOST_FATAL = 2
 _SCIKIT_LEARN = {"components_", "explained_variance_"}
 _METHODS = {"held_scores": "transform", "held_reconstruction": "inverse_transform"}
 
@@ -48,29 +51,50 @@ class Reading:
     @property
     def is_final(self) -> bool:
         is_sound = self.found.shows_a_fit and (self.found.is_right or self.promises_scikit_learn)
-        return is_sound and (self.counts or not _count_name(self.table))
+        return is_sound and self.projects and (self.counts or not _count_name(self.table))
 
     @property
-    def merit(self) -> tuple[bool, bool, bool, int]:
-        found = self.found
-        return found.shows_a_fit, found.right > 0, self.counts, found.right - found.oddities
+    def projects(self) -> bool:
+        """False if `transform` raises on unseen samples, as it does if they lie the other way."""
+        scores = self.found.shown.get("transform(held_out)")
+        return scores is None or bool(scores.size)
+
+    @property
+    def merit(self) -> tuple[int, ...]:
+        found, net = self.found, self.found.right - self.found.oddities
+        plainness = (not self.has_idle_count, not _takes_share(self.table), -found.rarities)
+        rightness = (found.right > 0) + (found.right > 0 and not found.is_uncentred)
+        # Only samples that lie as `transform` expects get scores from it, however wrong.
+        is_transformed = found.roles.get("held_scores") == "transform(held_out)"
+        return is_transformed, rightness, self.counts, net, len(found.roles), *plainness
+
+    @property
+    def has_idle_count(self) -> bool:
+        """An argument without effect is no count, unless it has the usual name of one."""
+        return bool(_count_name(self.table)) and not (self.counts or _is_usual_count(self.table))
 
 
 def find_reading(adapter: Adapter, target: Target) -> Reading | None:
-    """None if it hangs or dies, or gives nothing although configured: the run reports that."""
+    """None if it hangs or dies at once, or is configured and gives nothing: the run says so."""
     settings, greeting = target.settings, adapter.greeting()
     ways = (settings.conventions.samples,) if target.declares_conventions else ("rows", "columns")
     tried: list[Reading] = []
+    fatal = 0
     for convert in dict.fromkeys([settings.convert, *greeting.converters]):
         for samples, calling in product(ways, greeting.callings):
             table = {**calling, "conventions": {"samples": samples}, "convert": convert}
-            if not (reading := _read(adapter, settings, table, _FIRST)):
+            reading = _read(adapter, settings, table, _FIRST)
+            if not reading and not tried:
                 return None
-            tried.append(reading)
-            if reading.is_final:
+            tried += filter(None, [reading])
+            fatal += not reading
+            if fatal >= _MOST_FATAL or (reading and reading.is_final):
                 break
-        if (best := max(tried, key=lambda each: each.merit)).found.shows_a_fit:
-            return _confirmed(adapter, settings, _with_true_count(best, tried))
+        if readable := [each for each in tried if each.found.shows_a_fit]:
+            best = max(readable, key=lambda each: each.merit)
+            # An argument that it cannot do without may still be a count, and be ignored.
+            if not best.has_idle_count or _is_count_by_name(best.table):
+                return _confirmed(adapter, settings, best)
     if target.configured:
         return None
     raise CannotRun(_why_unread(target, tried), _table_to_write(target))
@@ -81,8 +105,16 @@ def _count_name(table: Table) -> str:
     return str(table.get("names", {}).get("n_components", by_position))
 
 
+def _takes_share(table: Table) -> bool:
+    return "count" in table.get("without", ())
+
+
 def _is_usual_count(table: Table) -> bool:
     return _count_name(table) in ("n_components", *OPTIONS["n_components"].aliases)
+
+
+def _is_count_by_name(table: Table) -> bool:
+    return "arguments" in table or bool(COUNT_NAME.search(_count_name(table)))
 
 
 def _survey(adapter: Adapter, table: Table, problem: Problem) -> Observation:
@@ -94,15 +126,18 @@ def _survey(adapter: Adapter, table: Table, problem: Problem) -> Observation:
 def _read(
     adapter: Adapter, settings: TargetSettings, table: Table, problem: Problem
 ) -> Reading | None:
-    seen, name = _survey(adapter, table, problem), _count_name(table)
+    takes_share = _takes_share(table)
+    asked = problem.changed(n_components=_FRACTIONS[1]) if takes_share else problem
+    seen, name = _survey(adapter, table, asked), _count_name(table)
     if seen.fatal:
         return None
-    counts = bool(name) and any(problem.n_components in v.shape for v in seen.outputs.values())
+    is_cut = any(problem.n_components in value.shape for value in seen.outputs.values())
+    counts = bool(name) and (is_cut or takes_share)
     may_be_share = name and not counts and (seen.error or not _is_usual_count(table))
     if may_be_share and (as_share := _taken_as_share(adapter, table, problem)):
         (table, seen), counts = as_share, True
     base = changed(settings.conventions, **table["conventions"])
-    found = assigned(seen.outputs, problem.changed(n_components=None), base)
+    found = assigned(seen.outputs, problem, base)
     return Reading(table, found, counts, seen.error or "")
 
 
@@ -112,19 +147,19 @@ def _taken_as_share(
     """The table and the answer, if asking for more of the variance gives more."""
     for form in ({}, {"fraction": "percent"}):
         other = table | {"conventions": table["conventions"] | form, "without": ["all", "count"]}
-        few, many = (_survey(adapter, other, problem.changed(n_components=f)) for f in _FRACTIONS)
-        sizes = [sum(value.size for value in each.outputs.values()) for each in (few, many)]
-        if 0 < sizes[0] < sizes[1]:
-            return other, many
+        answers: list[Observation] = []
+        for fraction in _FRACTIONS:
+            seen = _survey(adapter, other, problem.changed(n_components=fraction))
+            if seen.fatal:
+                return None
+            if answers and _size(seen) > _size(answers[0]):
+                return other, seen
+            answers += [seen] * bool(_size(seen))
     return None
 
 
-def _with_true_count(best: Reading, tried: list[Reading]) -> Reading:
-    """An argument without effect is no count, unless it has the usual name of one."""
-    if best.counts or _is_usual_count(best.table):
-        return best
-    alike = (each for each in tried if each.merit == best.merit and not _count_name(each.table))
-    return next(alike, best)
+def _size(seen: Observation) -> int:
+    return sum(value.size for value in seen.outputs.values())
 
 
 def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Reading:
@@ -139,8 +174,9 @@ def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Rea
         found.roles = agreed if Assignment(roles=agreed).shows_a_fit else found.roles
     names = best.table.get("names", {}) | _method_names(best)
     names |= {} if best.promises_scikit_learn else _attribute_names(found)
-    positions = {key: output for output, key in found.roles.items()}
-    last = max((int(key) for key in found.shown if key.isdigit()), default=0)
+    positions = {key: output for output, key in found.roles.items()} | found.singles
+    arrays = (key for key, value in found.shown.items() if value.size > 1)
+    last = max((int(key) for key in arrays if key.isdigit()), default=0)
     best.table = best.table | {
         # An argument named X still has to be told, where it is the constructor's.
         "names": {key: name for key, name in names.items() if key != name or key == "X"},
@@ -150,13 +186,15 @@ def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Rea
 
 
 def _method_names(reading: Reading) -> dict[str, str]:
-    roles = reading.found.roles
+    roles, shown = reading.found.roles, reading.found.shown
     calls = {
         method: METHOD_CALL.fullmatch(roles.get(name, "")) for name, method in _METHODS.items()
     }
     names = {method: call[1] for method, call in calls.items() if call}
     # A `transform` that fits, or takes no rows, is not the one that projects new ones.
-    is_taken = "transform" in {reading.table.get("names", {}).get("fit"), *roles.values()}
+    is_taken = reading.table.get("names", {}).get("fit") == "transform" or (
+        "transform" in shown and "transform(held_out)" not in shown
+    )
     return ({"transform": ""} if is_taken else {}) | names
 
 
@@ -167,13 +205,15 @@ def _attribute_names(found: Assignment) -> dict[str, str]:
         usual = next((alias for alias in declared.aliases if alias in found.shown), "")
         key = found.roles.get(output, "")
         key = "" if key.isdigit() or METHOD_CALL.fullmatch(key) else key
-        if key != usual:
+        is_rightly_scalar = not declared.axes and usual and found.shown[usual].size == 1
+        if key != usual and not is_rightly_scalar:
             names[output] = key
     return names
 
 
 def _why_unread(target: Target, tried: list[Reading]) -> str:
-    errors = [each.error for each in tried]
+    # An error that names no line of the target comes from a wrong guess at its arguments.
+    errors = sorted((each.error for each in tried), key=lambda error: ", line " not in error)
     reason = (
         f"every call raises, the likeliest with {errors[0]}"
         if all(errors)

@@ -23,11 +23,13 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
         return None
     if is_diagonal(value) or value.size == max(value.shape):
         vector = flat(value).real
+        if len(vector) == truth.p and abs(vector @ vector - 1) < _SAME:
+            return None  # One component.
         if len(vector) == truth.n > truth.p:
             name, distance = _nearest_form(vector, truth, "n")
             if distance < _RESEMBLANCE:
                 return name
-            return "scores" if _is_along_first_scores(vector, truth) else None
+            return "scores" if is_along_scores(vector, truth) else None
         return _nearest_vector(vector, truth) or unlike if len(vector) <= truth.p else None
     could_be_scores = truth.n in value.shape and value.size <= truth.n * truth.p
     if truth.p not in value.shape or max(value.shape) > truth.p:
@@ -37,10 +39,15 @@ def output_of(value: Array, truth: Truth, unlike: str | None) -> str | None:
     return "scores" if could_be_scores and not has_unit_vectors(value) else "components"
 
 
-def _is_along_first_scores(vector: Array, truth: Truth) -> bool:
-    """Of the centred data, or of the data as it is."""
-    firsts = (np.linalg.svd(X, full_matrices=False)[0][:, 0] for X in (truth.centred, truth.X))
-    return any(abs(vector @ each) > 0.99 * np.linalg.norm(vector) for each in firsts)
+def is_along_scores(vector: Array, truth: Truth) -> bool:
+    """Whether it is a column of the scores of the data: centred, standardised, or as it is."""
+    tables = (truth.centred, truth.centred / truth.X.std(axis=0), truth.X)
+    bases = (np.linalg.svd(X, full_matrices=False)[0] for X in tables)
+    return any(
+        np.abs(each @ basis).max() > 0.99 * np.linalg.norm(each)
+        for basis in bases
+        for each in (vector, vector - vector.mean())
+    )
 
 
 def has_unit_vectors(matrix: Array) -> bool:
@@ -50,7 +57,7 @@ def has_unit_vectors(matrix: Array) -> bool:
 
 @np.errstate(all="ignore")
 def is_working(value: Array, truth: Truth) -> bool:
-    """Whether it is a step on the way: the data, centred or scaled, X'X, a scale or an order."""
+    """Whether it is a step on the way: the data, centred or scaled, X'X, a scale, order or mask."""
     value, spreads = (
         value.real,
         truth.X.std(axis=0) if value.size in (truth.p, truth.X.size) else np.ones(1),
@@ -58,6 +65,8 @@ def is_working(value: Array, truth: Truth) -> bool:
     if value.shape == (truth.p, truth.p) and np.allclose(value, value.T, rtol=_SAME, atol=0):
         return any(_is_scaled(value, rows.T @ rows) for rows in (truth.centred, truth.X))
     if value.size == max(value.shape, default=0) <= truth.p:
+        if value.dtype.kind == "b":
+            return True
         vector = value.ravel()
         is_order = vector.dtype.kind in "iu" or sorted(vector - vector.min()) == [
             *range(len(vector))

@@ -63,6 +63,8 @@ class Runner:
         self.found: dict[str, Any] = {}
         """The keys of its table that were discovered."""
         self.unread: list[str] = []
+        self.is_guess = False
+        """Whether no value confirms how the target was read."""
         self.limited: Counter[str] = Counter()
         """Problems not sent, by the condition of a declared limit."""
         self.excluded: dict[int, DataResult] = {}
@@ -96,6 +98,7 @@ class Runner:
             reading = find_reading(self.adapter, self.target)
         if reading:
             self.found, self.unread = reading.table, reading.found.unread
+            self.is_guess = not reading.found.right
             self._amend(reading.table)
         self.adapter.read_as(self.found)
         if greeting.callings and self.found:
@@ -153,7 +156,7 @@ class Runner:
 
     @property
     def reading(self) -> str:
-        return printable(described(self.found, self.settings, self.unread), 1000)
+        return printable(described(self.found, self.settings, self.unread, self.is_guess), 1000)
 
     @cached_property
     def expected_outputs(self) -> frozenset[str]:

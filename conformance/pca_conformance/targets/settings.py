@@ -26,6 +26,8 @@ OUTPUT_OF_METHOD = {
     if output.call and output.call.method
 }
 """For each method, the first output that it gives."""
+ONE_AT_A_TIME = {"component": ("components", 0), "score": ("scores", 1)}
+"""For `returns`: the output that such vectors make up, and the axis along which they are laid."""
 METHODS = ["fit", "fit_transform", "partial_fit", "set_params", *OUTPUT_OF_METHOD]
 
 
@@ -44,7 +46,7 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
     python: str = ""
     params: dict[str, Any] = {}
     names: dict[str, str] = {}
-    arguments: list[Literal["X", "k", "_", "w"]] = []
+    arguments: list[Literal["X", "k", "_", "w", "mean", "n", "p"]] = []
     returns: list[str] = []
     convert: str = ""
     packages: list[str] = []
@@ -62,8 +64,9 @@ class TargetSettings(Struct, forbid_unknown_fields=True, omit_defaults=True):
         return [each for entry in self.known for each in entry.by_check()]
 
     def __post_init__(self) -> None:
-        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *worker_tables()["options"], "X"])
-        require_known("output", self.returns, [*ATTRIBUTES, "_"])
+        arguments = [*worker_tables()["options"], "X", "given_mean"]
+        require_known("name", self.names, [*ATTRIBUTES, *METHODS, *arguments])
+        require_known("output", self.returns, [*ATTRIBUTES, *ONE_AT_A_TIME, "_"])
         require_known("output or feature", self.expects + self.without, [*OUTPUTS, *FEATURES])
 
 

@@ -8,10 +8,12 @@ from typing import Any, FrozenSet
 
 
 def member(holder: Any, path: str) -> Any:
-    """The value at a dotted path, or None."""
+    """The value at a dotted path, or None. A number is a place in a tuple, from 1."""
     for name in path.split("."):
         if isinstance(holder, Mapping):
             holder = holder.get(name)
+        elif name.isdigit() and isinstance(holder, (tuple, list)):
+            holder = holder[int(name) - 1] if int(name) <= len(holder) else None
         elif isinstance(getattr(type(holder), name, None), property):
             holder = _property(holder, name)
         else:

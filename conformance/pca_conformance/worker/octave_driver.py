@@ -9,14 +9,16 @@ from typing import Any, Dict, List, Set
 
 import numpy as np
 
+from .figures import folder_of_idle_drawing
 from .loading import is_built_in
+from .octave_callings import argument_names, callings
 from .routes import Request
 
 _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install octave)"
 _HERE = os.path.dirname(os.path.abspath(__file__))
 # As many as MATLAB's pca returns.
 _MOST_OUTPUTS = 6
-_ROLES = ["X", "k", "_", "w"]
+_ROLES = ["X", "k", "_", "w", "mean", "n", "p"]
 _WEIGHTS = ("sample_weight", "feature_weight")
 _DTYPES = (np.float64, np.float32, np.complex128)
 _EASY = {
@@ -61,6 +63,7 @@ class OctaveDriver:
             self._give_callable_name(target)
         if folder and not is_built_in(folder):
             self._offer_helpers(folder, working_folder)
+            self._add_path(folder_of_idle_drawing())
         found, counts = self._call("pca_conformance_find", self.folder, self.name, nout=2)
         found = os.fsdecode(np.ravel(found)[1:].astype(np.uint8).tobytes())
         if folder and os.path.realpath(found) != os.path.realpath(target):
@@ -77,7 +80,10 @@ class OctaveDriver:
         self.reading: Dict[str, Any] = {}
         self.fields: Set[str] = set()
         self.read_as({"names": names, "arguments": [], "samples": "rows"})
-        self.callings = [{"arguments": each} for each in _callings(self.inputs, self.has_varargin)]
+        self.callings = [
+            {"arguments": each}
+            for each in callings(self.inputs, self.has_varargin, argument_names(found))
+        ]
         self.converters: List[str] = []
 
     def read_as(self, reading: Dict[str, Any]) -> None:
@@ -165,6 +171,9 @@ class OctaveDriver:
         words = {
             "X": ["{data}"],
             "_": ["[]"],
+            "mean": ["mean({{data}}, {})".format(self._sample_dimension)],
+            "n": [str(len(request["X"]))],
+            "p": [str(request["X"].shape[1])],
             "w": [str(request["sample_weight"] or [1] * len(request["X"])) + "'"],
             "k": [*map(repr, self.keyword), str(count)] if count else [],
         }
@@ -178,7 +187,7 @@ class OctaveDriver:
         lines = {str(place): result for place, result in enumerate(results, 1)}
         lines.update(
             {
-                output: "out1." + field
+                output: ("out" if field[0].isdigit() else "out1.") + field
                 for field, output in self.output_of.items()
                 if field in self.fields
             }
@@ -204,7 +213,14 @@ class OctaveDriver:
         ]
         data = np.concatenate(parts).astype(np.float64)
         keywords = (self.keyword, *((name,) if name else () for name in self.weight_names))
-        packed = (data, np.array(plan, np.float64), roles, *keywords, self.params)
+        packed = (
+            data,
+            np.array(plan, np.float64),
+            roles,
+            float(self._sample_dimension),
+            *keywords,
+            self.params,
+        )
         try:
             numbers, sizes, labels = self._call(
                 "pca_conformance_batch", self.folder, self.name, *packed, nout=3
@@ -221,14 +237,20 @@ class OctaveDriver:
             if kind == len(_DTYPES):
                 replies[problem - 1] = {"error": label}
                 continue
-            values = numbers[start : start + rows * columns].reshape(columns, rows).T
-            start += rows * columns
+            # The imaginary parts of a complex matrix follow its real ones.
+            end = start + rows * columns * (2 if _DTYPES[kind] is np.complex128 else 1)
+            real, *imaginary = numbers[start:end].reshape(-1, columns, rows)
+            values, start = (real + 1j * imaginary[0] if imaginary else real).T, end
             self.fields.add(label)
             surveys = requests[problem - 1]["probing"] == "survey"
             if surveys or label.isdigit() or label in self.output_of:
                 output = label if surveys else self.output_of.get(label, label)
                 replies[problem - 1]["outputs"][output] = values.astype(_DTYPES[kind])
         return replies
+
+    @property
+    def _sample_dimension(self) -> int:
+        return 2 if self.reading["samples"] == "columns" else 1
 
     def _outputs(self, request: Request) -> int:
         is_fewer = request["route"] == "fewer_outputs"
@@ -239,17 +261,6 @@ class OctaveDriver:
         n, p = request["X"].shape
         count: float = request["n_components"] or (min(n - 1, p) if self.needs_count else 0)
         return count
-
-
-def _callings(inputs: int, has_varargin: bool) -> List[List[str]]:
-    """What each argument might be, the likeliest first. Those after the last are left out."""
-    if inputs < 2:
-        return [["X"]] + [["X", "k"]] * has_varargin
-    callings = [["X", "k"], ["k", "X"], ["X"], ["X", "_"]]
-    if inputs > 2:
-        rest = ["_"] * (inputs - 3)
-        callings += [["X", "_", "k", *rest], ["X", "k", "_", *rest], ["X", "_", "_", *rest]]
-    return callings
 
 
 def _named(declared: int) -> int:

@@ -1,8 +1,9 @@
-function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, roles, keyword, row_keyword, column_keyword, params)
+function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, plan, roles, samples, keyword, row_keyword, column_keyword, params)
   % Call the function NAME in FOLDER on each matrix packed in DATA, where its weights follow it.
   % A row of PLAN is [rows, columns, is single, k, outputs, row weights, column weights].
   % Everything travels in flat values, because oct2py converts each cell of a cell array slowly.
-  % ROLES lists the arguments: 1 the data, 2 the count, 3 an empty matrix, 4 the row weights.
+  % ROLES lists the arguments: 1 the data, 2 the count, 3 an empty matrix, 4 the row weights,
+  % 5 the mean, 6 and 7 the numbers of samples and variables. SAMPLES is the dimension of the former.
   % A row of SIZES is [problem, rows, columns, kind]; kind 0 double, 1 single, 2 complex, 3 error.
   crash_dumps_octave_core (false);
   sighup_dumps_octave_core (false);
@@ -34,7 +35,10 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
     if (plan(i, 4))
       k = [keyword, {plan(i, 4)}];
     end
-    given = {{X}, k, {[]}, {w}};
+    given = {{X}, k, {[]}, {w}, {}, {plan(i, samples)}, {plan(i, 3 - samples)}};
+    if (any (roles == 5))
+      given{5} = {sum(X, samples) / plan(i, samples)};
+    end
     calls{i} = [given{roles}, params, named];
   end
   [results, failures] = call_in (char (folder), name, calls, plan(:, 5));
@@ -46,9 +50,13 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
       end
       values = results{i};
       names = positions(1:plan(i, 5));
-      if (isstruct (values{1}))
-        names = fieldnames (values{1});
-        values = struct2cell (values{1});
+      for j = find (cellfun ("isclass", values, "struct") & cellfun ("numel", values) == 1)'
+        fields = fieldnames (values{j});
+        if (j > 1)
+          fields = strcat ([names{j}, "."], fields);
+        end
+        names = [names; fields];
+        values = [values; struct2cell(values{j})];
       end
       usable = cellfun ("isnumeric", values) & ! cellfun ("isempty", values);
       values = values(usable);
@@ -56,7 +64,11 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
       kinds = max (cellfun ("isclass", values, "single"), 2 * ! cellfun ("isreal", values));
       found = [i + 0 * heights, heights, cellfun("numel", values) ./ heights, kinds];
       for j = 1:numel (values)
-        values{j} = double (real (full (values{j}(:))));
+        value = double (full (values{j}(:)));
+        values{j} = real (value);
+        if (kinds(j) == 2)
+          values{j} = [values{j}; imag(value)];
+        end
       end
       numbers{i} = vertcat (values{:});
       sizes{i} = found;

@@ -7,6 +7,7 @@ from typing import Any, Dict, List, Optional
 import numpy as np
 
 from . import provenance
+from .figures import closing_figures
 from .loading import load
 from .recording import Recording, describe
 from .refusals import Attempt, has_own_path, is_deliberate
@@ -16,7 +17,6 @@ from .survey import callings, survey
 from .usage import usage
 
 _FIT = "fit"
-_CONVERTERS = ("pandas:DataFrame", "torch:tensor")
 
 
 class PythonDriver:
@@ -40,13 +40,14 @@ class PythonDriver:
         self.versions = provenance.versions(self.subject.origin)
         self.source = provenance.source(self.subject.origin)
         self.callings = [{"names": each} for each in callings(self.subject)]
-        # A target that takes no array may take what its file imports.
-        self.converters = [each for each in _CONVERTERS if each.partition(":")[0] in self.versions]
+        # A target that takes no array may take a table, or the tensors that its file imports.
+        self.converters = ["pandas:DataFrame"] * ("dataframe" in self.features)
+        self.converters += ["torch:tensor"] * ("torch" in self.versions)
 
     def read_as(self, reading: Dict[str, Any]) -> None:
         if reading != self.reading:
             self.reading = reading
-            self.subject = Subject(self.target, self.params, reading["names"], self.tables)
+            self.subject = Subject(self.target, self.params, reading, self.tables)
             self.convert = load(reading["convert"]) if reading["convert"] else lambda array: array
             self.features = self.subject.features()
 
@@ -58,7 +59,8 @@ class PythonDriver:
     def _reply(self, request: Request) -> Dict[str, Any]:
         self.read_as(request["reading"])
         request = dict(request, options={name: request[name] for name in self.tables["options"]})
-        recording = self._record(request)
+        with closing_figures():
+            recording = self._record(request)
         if self._takes_sparse_by_accident(request, recording):
             return {"error": "NotImplementedError: it has no code for sparse data"}
         errors = {

@@ -96,9 +96,15 @@ def other_container(recording: Recording, request: Request) -> Any:
     return _fit_as(container, recording, request)
 
 
+class _Nonsense:
+    def copy(self) -> "_Nonsense":
+        """Much code starts with this, and must get as far as with a real container."""
+        return self
+
+
 def no_matrix(recording: Recording, request: Request) -> Any:
     """Nonsense, to see what a target does with any container that it does not know."""
-    return _fit_as(lambda rows: object(), recording, request)
+    return _fit_as(lambda rows: _Nonsense(), recording, request)
 
 
 def pickled(recording: Recording, request: Request) -> Any:

@@ -8,7 +8,10 @@ import inspect
 import pickle
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
+import numpy as np
+
 from . import signatures
+from .arrays import plain
 from .members import member
 from .signatures import NO_DATA
 
@@ -21,9 +24,10 @@ _ANY_NUMBER = 1000
 
 class Subject:
     def __init__(
-        self, target: Any, params: Dict[str, Any], names: Dict[str, str], tables: Dict[str, Any]
+        self, target: Any, params: Dict[str, Any], reading: Dict[str, Any], tables: Dict[str, Any]
     ) -> None:
         """`tables` holds the declared outputs and options, as `features.worker_tables` gives."""
+        names, self.sample_axis = reading["names"], int(reading["samples"] == "columns")
         self.attributes, self.calls = tables["attributes"], tables["calls"]
         self.options = options = tables["options"]
         self.instance = None
@@ -37,7 +41,8 @@ class Subject:
         if not callable(target):
             raise TypeError("it is a {}, not a class or function".format(type(target).__name__))
         inspect.signature(target).bind_partial(**params)
-        self.target, self.params, self.names = target, params, names
+        self.target, self.params = target, params
+        self.names: Dict[str, str] = names
         self.origin = target.func if isinstance(target, functools.partial) else target
         self.package = (getattr(self.origin, "__module__", "") or "").split(".")[0]
         self.accepted = signatures.parameters(target)
@@ -50,6 +55,12 @@ class Subject:
         """The parameters of the methods that fit and project."""
         for name in (names.get("transform", "transform"), self.fit_name(self.origin)):
             self.later.update(signatures.method_parameters(self.origin, name))
+        count_name = names.get("n_components")
+        # Until the method that projects is known, any method may be the one that takes the count.
+        for name in dir(self.origin) if count_name and inspect.isclass(self.origin) else ():
+            own = signatures.method_parameters(self.origin, name) if name[0] != "_" else {}
+            if count_name in own:
+                self.later.setdefault(count_name, own[count_name])
         self.keywords = {
             option: self._keyword(option) for option in options if self._keyword(option)
         }
@@ -133,10 +144,18 @@ class Subject:
             if ((fits and self._is_later(key)) if key in self.of_fit else key in accepted)
         }
 
+    def _mean_keyword(self, accepted: signatures.Parameters, X: Any) -> Dict[str, Any]:
+        """For a target that leaves it to its caller to work out the mean."""
+        name, axis = self.names.get("given_mean", ""), self.sample_axis
+        if name not in accepted or X is NO_DATA:
+            return {}
+        return {name: plain(X).mean(axis, np.float64, keepdims=bool(axis))}
+
     def create(self, options: Dict[str, Any], X: Any = NO_DATA) -> Any:
         self.given = self.arguments(options)
         keywords = self.first_keywords(options)
         if self.instance is None:
+            keywords.update(self._mean_keyword(self.accepted, X))
             return signatures.call(self.target, X, self.names.get("X"), keywords)
         # An instance's parameters can be estimators themselves, as the steps of a Pipeline are.
         inner = {key: keywords.pop(key) for key in list(keywords) if "__" in key}
@@ -156,6 +175,7 @@ class Subject:
             raise NotImplementedError("no method fit")
         method = member(model, name)
         keywords = self.later_keywords(signatures.parameters(method), fits=True)
+        keywords.update(self._mean_keyword(signatures.parameters(method), X))
         wants_data = self.is_estimator or set(
             signatures.required(signatures.parameters(method))
         ) - set(keywords)
@@ -194,7 +214,8 @@ class Subject:
             unknown = sorted(set(keywords) - set(accepted))
             if unknown and not signatures.takes_any_keyword(method):
                 raise NotImplementedError("no argument " + unknown[0])
-            return signatures.call(method, data, self.names.get("X"), keywords)
+            result = signatures.call(method, data, self.names.get("X"), keywords)
+            return _first_matrix(result) if data is not NO_DATA else result
 
         return call
 
@@ -226,6 +247,12 @@ class Subject:
 def is_values(result: Any) -> bool:
     """Whether it is an array or a sequence of them, and not a model."""
     return hasattr(result, "__array__") or isinstance(result, (tuple, list, int, float))
+
+
+def _first_matrix(result: Any) -> Any:
+    """A method may give more beside its rows, such as the share of the variance that they keep."""
+    parts = result if isinstance(result, tuple) else ()
+    return next((each for each in parts if getattr(each, "ndim", 0) == 2), result)
 
 
 def _means_all(default: Any) -> bool:

@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, Dict, Iterator, List, Tuple
 
+import numpy as np
+
 from . import signatures
 from .arrays import plain
 from .members import member
@@ -14,14 +16,15 @@ from .recording import Recording
 from .subject import Subject, is_values, positional
 
 Names = Dict[str, str]
-_COUNT = re.compile(
+COUNT_NAME = re.compile(
     r"^[kdmqrnl]$|comp|dim|^n_?pc|num|top|rank|keep|kept|feat|reduc|^n_|var|perc|thresh", re.I
 )
 _NO_COUNT = re.compile(
     r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten|weight|kernel|gamma|degree|coef",
     re.I,
 )
-_DATA = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
+MEAN_NAME = re.compile(r"mean|^mu$|^avg|average|^cent(er|re|roid)$", re.I)
+DATA_NAME = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
 _FITS = (
     "fit",
     "train",
@@ -61,9 +64,11 @@ def callings(subject: Subject) -> List[Names]:
             found += _with_counts({} if is_first else {"X": data}, accepted, data)
         return found[:_MOST_CALLINGS]
     fits = _fitting_methods(subject.origin)
-    takes_data = [name for name in _data_names(accepted) if _DATA.search(name) or not fits]
-    for data in takes_data[:1]:
-        for fit in [*fits[:2], ""]:
+    takes_data = [name for name in _data_names(accepted) if DATA_NAME.search(name) or not fits]
+    for data in takes_data:
+        # Unless a method is named for fitting, the constructor most likely does that.
+        is_named = any(name in _FITS[:3] for name in fits)
+        for fit in [*fits[:2], ""] if is_named else ["", *fits[:2]]:
             later = _later(subject, fit)
             found += _with_counts({"X": data, "fit": fit}, dict(later, **accepted), data)
     for fit in fits:
@@ -86,14 +91,17 @@ def _later(subject: Subject, fit: str) -> signatures.Parameters:
     for name in _public_methods(subject.origin):
         own = signatures.method_parameters(subject.origin, name)
         later = dict(
-            {key: own[key] for key in own if _COUNT.search(key) and not _DATA.search(key)}, **later
+            {key: own[key] for key in own if COUNT_NAME.search(key) and not DATA_NAME.search(key)},
+            **later,
         )
     return later
 
 
 def _data_names(accepted: signatures.Parameters) -> List[str]:
     names = signatures.required(accepted) or list(accepted)[:1]
-    return sorted(names, key=lambda name: (not _DATA.search(name), bool(_COUNT.search(name))))[:2]
+    return sorted(
+        names, key=lambda name: (not DATA_NAME.search(name), bool(COUNT_NAME.search(name)))
+    )[:2]
 
 
 def _with_counts(names: Names, accepted: signatures.Parameters, data: str) -> List[Names]:
@@ -101,8 +109,12 @@ def _with_counts(names: Names, accepted: signatures.Parameters, data: str) -> Li
         numeric = each.default in (None, each.empty) or type(each.default) in (int, float)
         return numeric and each.name != data and not _NO_COUNT.search(each.name)
 
-    counts = [name for name, each in accepted.items() if may_count(each)]
-    counts.sort(key=lambda name: (name != "n_components", not _COUNT.search(name)))
+    means = [
+        name for name in signatures.required(accepted) if name != data and MEAN_NAME.search(name)
+    ]
+    names = dict(names, given_mean=means[0]) if means else names
+    counts = [name for name, each in accepted.items() if may_count(each) and name not in means]
+    counts.sort(key=lambda name: (name != "n_components", not COUNT_NAME.search(name)))
     return [dict(names, n_components=name) for name in counts[:3]] + [names]
 
 
@@ -157,7 +169,9 @@ def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
             key,
             lambda name=name: _on_a_copy(subject, model, name)(recording.lend("", held_out)),
         )
-        for other in methods if key in found else ():
+        if name == "transform" and not {name, key} & set(found):
+            found[key] = np.empty(0)  # It is there, but takes no such rows.
+        for other in methods if np.size(found.get(key, 0)) > 1 else ():
             call = lambda other=other, key=key: _on_a_copy(subject, model, other)(found[key].copy())  # noqa: E731
             _keep(found, "{}({})".format(other, name), call)
     return found
@@ -165,23 +179,28 @@ def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
 
 def _members(holder: Any, depth: int = 2) -> Iterator[Tuple[str, Any]]:
     if is_values(holder):
-        names = getattr(holder, "_fields", ())
+        inner = [position for position, item in positional(holder) if not is_values(item)]
+        names = list(getattr(holder, "_fields", inner))
+    elif isinstance(holder, Mapping):
+        names = list(holder)
     else:
-        names = list(holder) if isinstance(holder, Mapping) else dir(holder)
+        own = getattr(holder, "__dict__", ())
+        names = [name for name in dir(holder) if not name.startswith("_") or name in own]
     for name in names:
-        if not isinstance(name, str) or name.startswith("_") or "." in name:
+        if not isinstance(name, str) or "." in name:
             continue
         with contextlib.suppress(Exception):
             value = member(holder, name)
             if is_values(value):
                 yield name, value
-            elif (
-                depth
-                and (isinstance(value, Mapping) or hasattr(value, "fit"))
-                and not callable(value)
-            ):
-                for path, inner in _members(value, depth - 1):
-                    yield name + "." + path, inner
+            elif depth and not callable(value) and _holds_results(value, name):
+                for path, array in _members(value, depth - 1):
+                    yield name + "." + path, array
+
+
+def _holds_results(value: Any, name: str) -> bool:
+    is_returned = name.isdigit() and hasattr(value, "__dict__")
+    return isinstance(value, Mapping) or hasattr(value, "fit") or is_returned
 
 
 def _on_a_copy(subject: Subject, model: Any, name: str) -> Any:
@@ -194,5 +213,5 @@ def _keep(found: Dict[str, Any], key: str, produce: Any) -> None:
     with contextlib.suppress(Exception, SystemExit):
         value = produce()
         array = plain(value) if value is not None else None
-        if array is not None and 1 < array.size <= _MOST_ENTRIES:
+        if array is not None and array.size <= _MOST_ENTRIES:
             found[key] = array

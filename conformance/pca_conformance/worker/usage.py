@@ -1,6 +1,7 @@
 """A Python target's own calls as source code, for the example in a finding."""
 
 import inspect
+from collections.abc import Mapping
 from typing import Any, Dict
 
 from . import signatures
@@ -31,6 +32,10 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
     names = subject.names
 
     def code(callee: str, accepted: signatures.Parameters, data: Any, keywords: Any) -> str:
+        if names.get("given_mean") in accepted and data is not NO_DATA:
+            axis = "axis=1, keepdims=True" if subject.sample_axis else "axis=0"
+            mean = _Code("np.mean({}, {})".format(DATA, axis))
+            keywords = dict(keywords, **{names["given_mean"]: mean})
         by_place, by_name = signatures.arranged(accepted, data, names.get("X"), keywords)
         words = [repr(each) for each in by_place]
         words += ["{}={}".format(key, _source(value)) for key, value in by_name.items()]
@@ -93,7 +98,15 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
                 False,
             )
         if path:
-            holder = "result" if is_result else "model"
-            access = "{}[{!r}]" if isinstance(model, dict) else "{}.{}"
-            lines[output] = method(path, NO_DATA) if is_getter else access.format(holder, path)
+            access = ("result" if is_result else "model") + _access(model, path)
+            lines[output] = method(path, NO_DATA) if is_getter else access
     return lines
+
+
+def _access(holder: Any, path: str) -> str:
+    name, _, rest = path.partition(".")
+    if isinstance(holder, Mapping):
+        step = "[{!r}]".format(name)
+    else:
+        step = "[{}]".format(int(name) - 1) if name.isdigit() else "." + name
+    return step + (_access(member(holder, name), rest) if rest else "")

@@ -78,6 +78,7 @@ declare(
         _undo,
         step=45,
         inferred_with=(("vectors", "divisor"), ("vectors", "order")),
+        proven_by=("variance.loadings",),
         advice={
             "deviation": Advice(
                 "scaled-loadings",

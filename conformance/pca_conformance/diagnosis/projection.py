@@ -1,0 +1,95 @@
+"""The signatures of mistakes in projecting rows, and in taking scores back."""
+
+import numpy as np
+
+from pca_conformance.core.outputs import scaled_as
+from pca_conformance.core.problem import Array
+from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis.mistakes import NEAR, passes, raises
+
+
+def _projected(trial: Trial) -> tuple[Array, Array] | None:
+    """Some rows as they were given, and the scores that came back for them."""
+    for output, rows in (("scores", trial.problem.X), ("held_scores", trial.problem.held_out)):
+        if output in trial.answer and len(rows) == len(trial[output]) > 1:
+            return rows.astype(float), trial[output]
+    return None
+
+
+def _are_alike_but_for_a_shift(got: Array, expected: Array) -> bool:
+    return bool(np.ptp(got - expected, axis=0).max() < NEAR**2 * np.ptp(got, axis=0).max())
+
+
+def on_transposed_components(trial: Trial, check: str) -> bool:
+    """Right components V give the scores Y V for Y V'. With k < p that product does not exist."""
+    if "components" not in trial.answer or not passes("components.residual", trial):
+        return False
+    V = trial["components"]
+    if trial.k < trial.truth.p:
+        mismatch = raises("matmul: Input operand|not aligned")
+        is_projecting = trial.observation.errors.keys() & scaled_as("score")
+        return bool(is_projecting) and mismatch(trial, check)
+    if not (found := _projected(trial)):
+        return False
+    rows, scores = found
+    return _are_alike_but_for_a_shift(scores, rows @ V) and not np.allclose(V, V.T, atol=NEAR)
+
+
+def not_projected(trial: Trial, check: str) -> bool:
+    """The scores are the rows themselves, centred or not, and the axes are not the components."""
+    outputs, problem = trial.observation.outputs, trial.problem
+    pairs = (("scores", problem.X), ("held_scores", problem.held_out))
+    return np.abs(trial.truth.components[0]).max() < 1 - NEAR and any(
+        name in outputs
+        and outputs[name].shape == rows.shape
+        and _are_alike_but_for_a_shift(outputs[name].real, rows)
+        for name, rows in pairs
+    )
+
+
+def shifted(trial: Trial, check: str) -> bool:
+    """Each column of scores is off by one number, which is more than a loss of digits."""
+    if "components" not in trial.answer or not (found := _projected(trial)):
+        return False
+    rows, scores = found
+    expected = (rows - trial.truth.mean) @ trial["components"].T
+    is_off = np.abs(scores - expected).max() > NEAR * np.abs(expected).max()
+    return bool(
+        trial.truth.analysed.is_centred and is_off and _are_alike_but_for_a_shift(scores, expected)
+    )
+
+
+def centred_by_own_mean(trial: Trial, check: str) -> bool:
+    if (
+        not {"held_scores", "scores"} <= trial.answer.keys()
+        and not {"held_scores", "components"} <= trial.answer.keys()
+    ):
+        return False
+    got = trial["held_scores"][:, : trial.judged]
+    return len(got) > 1 and bool(np.abs(got.mean(axis=0)).max() < NEAR * np.abs(got).max())
+
+
+def projects_unscaled(trial: Trial, check: str) -> bool:
+    """The fit is of standardised columns, and the scores are those of rows in the data's units."""
+    if "standardised" not in trial.truth.variants or "components" not in trial.answer:
+        return False
+    found = _projected(trial)
+    return bool(found and _are_alike_but_for_a_shift(found[1], found[0] @ trial["components"].T))
+
+
+def mean_not_restored(trial: Trial, check: str) -> bool:
+    """The round trip is off by the same vector in every row."""
+    if not {"held_reconstruction", "components"} <= trial.answer.keys():
+        R, mean = trial.answer.get("reconstruction"), trial.truth.mean
+        return R is not None and bool(np.abs(R.mean(axis=0)).max() < NEAR**2 * np.abs(mean).max())
+    if not passes("scores.held_out", trial) or (
+        "mean" in trial.answer and not passes("mean.values", trial)
+    ):
+        return False
+    V, centred = trial["components"], trial.held_out - trial.truth.mean
+    missing = centred @ V.T @ V + trial.truth.mean - trial["held_reconstruction"]
+    return bool(
+        np.ptp(missing, axis=0).max()
+        < NEAR * np.abs(missing).max()
+        > NEAR * trial.truth.distance * NEAR
+    )
