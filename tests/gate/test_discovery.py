@@ -257,7 +257,45 @@ class NotesTheLastBatch(FitsInConstructor):
         return super().reduce(X, K)
 
 
+def eigenpairs(X):
+    _, V, variances, _ = solved(X)
+    return list(zip(variances, V, strict=True))
+
+
+def nested_lists(X, k):
+    return solved(X, k)[3].tolist()
+
+
+def list_of_components(X, k):
+    return list(solved(X, k)[1])
+
+
+class RatiosFromAMethod:
+    def fit(self, X):
+        _, self._V, self._variances, _ = solved(X)
+
+    def components(self):
+        return self._V
+
+    def explained_variance_ratio(self):
+        return self._variances / (self._variances.sum() or 1)
+
+
+class OnlyVariancesUnderScikitLearnsName:
+    def __init__(self, n_components):
+        self.n_components = n_components
+
+    def fit(self, X):
+        _, V, self.explained_variance_, _ = solved(X, self.n_components)
+        self.W = V.T
+
+
 STYLES = {
+    eigenpairs: ("returns variances, components", {"components", "variances"}),
+    nested_lists: ("returns scores", {"scores"}),
+    list_of_components: ("returns components", {"components"}),
+    RatiosFromAMethod: ("explained_variance_ratio is the ratios", {"components", "ratios"}),
+    OnlyVariancesUnderScikitLearnsName: ('vectors = "columns"', {"components", "variances"}),
     one_at_a_time: ("returns component, component, score, score", {"components", "scores"}),
     mean_from_the_caller: ("mean is given the means", {"components", "scores"}),
     whole_and_cut: ("returns variances, _, components", {"components", "variances"}),
@@ -509,7 +547,7 @@ def test_an_argument_without_effect_is_not_taken_for_the_count():
 
 def test_a_reading_that_no_value_confirms_says_so():
     report = check(lambda X, k: np.asarray(X, float)[:, :k] ** 2)
-    assert report.reading.startswith("Read, by the shapes alone, as")
+    assert report.reading.startswith("Read, with no right answer to confirm it, as")
 
 
 def test_what_could_be_an_output_and_is_not_read_is_named():

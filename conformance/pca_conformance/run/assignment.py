@@ -144,7 +144,7 @@ class _Assigner:
             return None
         if key.isdigit() and self._is_reconstruction(value):
             return "reconstruction"
-        usual = OUTPUT_OF.get(key.rpartition(".")[2].lower())
+        usual = OUTPUT_OF.get(key.rpartition(".")[2].lower().removesuffix("()"))
         usual = usual if usual and OUTPUTS[usual].axes else None  # No array is a count.
         by_form = output_of(value, truth, "variances" if key.isdigit() or usual else None)
         if not usual or not by_form:
@@ -244,7 +244,7 @@ class _Assigner:
 
 def _is_usual(key: str, guess: str | None) -> bool:
     """A usual name says nothing where the array has the form of the other kind of matrix."""
-    named = OUTPUT_OF.get(key.lower())
+    named = OUTPUT_OF.get(key.lower().removesuffix("()"))
     return named is not None and (named == guess or "scores" not in (named, guess) or not guess)
 
 

@@ -63,7 +63,7 @@ def inferred(
         seen = run(problem)
         return seen and seen.under(conventions)
 
-    table = own_count(read)
+    table = _own_count(read)
     deficient = None if table or declared.default_count == "own" else read(_TWICE)
     if deficient and deficient.problem.choice == "all" and deficient.k == _X.shape[1] - 1:
         conventions = changed(conventions, null_components="dropped")
@@ -71,7 +71,23 @@ def inferred(
     return table | {"conventions": found}
 
 
-def own_count(run: Callable[[Problem], Trial | None]) -> dict[str, Any]:
+def beside_scikit_learns(
+    run: Callable[[Problem], Trial | None], left_open: set[str]
+) -> dict[str, Any]:
+    """The keys of a table for a target that is held to scikit-learn's other conventions."""
+    table = _own_count(run) if "default_count" in left_open else {}
+    if (
+        "vectors" in left_open
+        and (trial := run(EASY_COUNT))
+        and "components" in trial.observation.outputs
+    ):
+        vectors = best_reading(trial).conventions.vectors
+        if vectors != trial.conventions.vectors:
+            table["conventions"] = table.get("conventions", {}) | {"vectors": vectors}
+    return table
+
+
+def _own_count(run: Callable[[Problem], Trial | None]) -> dict[str, Any]:
     """The keys of a table, if the target keeps fewer than all components unasked."""
     trials = (run(problem) for problem in (EASY, _OTHER, _FLAT, _STEEP))
     whole = [each for each in trials if each and each.k and each.problem.choice == "all"]
@@ -123,7 +139,7 @@ def described(
     if len(clauses) == 1 and settings.conventions.samples == "rows" and not unread:
         return ""
     left = ", ".join(f"returned value {key}" if key.isdigit() else key for key in unread)
-    opening = "Read, by the shapes alone, as" if is_guess else "Read as"
+    opening = "Read, with no right answer to confirm it, as" if is_guess else "Read as"
     return f"{opening}: {'; '.join(clauses)}." + f" Not judged: {left}." * bool(left)
 
 

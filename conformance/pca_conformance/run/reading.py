@@ -49,6 +49,11 @@ class Reading:
         return bool(_SCIKIT_LEARN & self.found.shown.keys())
 
     @property
+    def unpromised(self) -> set[str]:
+        """The conventions that stay open where only some outputs have scikit-learn's names."""
+        return set() if "components_" in self.found.shown else {"vectors"}
+
+    @property
     def is_final(self) -> bool:
         is_sound = self.found.shows_a_fit and (self.found.is_right or self.promises_scikit_learn)
         return is_sound and self.projects and (self.counts or not _count_name(self.table))
@@ -165,21 +170,28 @@ def _size(seen: Observation) -> int:
 def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Reading:
     """What is read only because it was right must be so on a second matrix too."""
     found = best.found
-    if not best.promises_scikit_learn and (second := _read(adapter, settings, best.table, _SECOND)):
+    if not found.shown.keys() >= _SCIKIT_LEARN and (
+        second := _read(adapter, settings, best.table, _SECOND)
+    ):
         agreed = {
             name: key
             for name, key in found.roles.items()
-            if second.found.roles.get(name) == key or key.isdigit()
+            if second.found.roles.get(name) == key or key.isdigit() or key in _SCIKIT_LEARN
         }
         found.roles = agreed if Assignment(roles=agreed).shows_a_fit else found.roles
     names = best.table.get("names", {}) | _method_names(best)
-    names |= {} if best.promises_scikit_learn else _attribute_names(found)
+    # An argument named X still has to be told, where it is the constructor's.
+    names = {key: name for key, name in names.items() if key != name or key == "X"}
+    for output, name in _attribute_names(found).items():
+        is_promised = any(
+            each[-1] == "_" and each in found.shown for each in OUTPUTS[output].aliases
+        )
+        names |= {} if best.promises_scikit_learn and (is_promised or not name) else {output: name}
     positions = {key: output for output, key in found.roles.items()} | found.singles
     arrays = (key for key, value in found.shown.items() if value.size > 1)
     last = max((int(key) for key in arrays if key.isdigit()), default=0)
     best.table = best.table | {
-        # An argument named X still has to be told, where it is the constructor's.
-        "names": {key: name for key, name in names.items() if key != name or key == "X"},
+        "names": names,
         "returns": [positions.get(str(place), "_") for place in range(1, last + 1)],
     }
     return best
@@ -193,7 +205,7 @@ def _method_names(reading: Reading) -> dict[str, str]:
     names = {method: call[1] for method, call in calls.items() if call}
     # A `transform` that fits, or takes no rows, is not the one that projects new ones.
     is_taken = reading.table.get("names", {}).get("fit") == "transform" or (
-        "transform" in shown and "transform(held_out)" not in shown
+        "transform()" in shown and "transform(held_out)" not in shown
     )
     return ({"transform": ""} if is_taken else {}) | names
 
@@ -207,7 +219,7 @@ def _attribute_names(found: Assignment) -> dict[str, str]:
         key = "" if key.isdigit() or METHOD_CALL.fullmatch(key) else key
         is_rightly_scalar = not declared.axes and usual and found.shown[usual].size == 1
         if key != usual and not is_rightly_scalar:
-            names[output] = key
+            names[output] = key.removesuffix("()")
     return names
 
 

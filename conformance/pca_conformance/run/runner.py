@@ -25,7 +25,12 @@ from pca_conformance.core.truth import Truth
 from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
 from pca_conformance.run.cost import learned_limits
-from pca_conformance.run.discovery import described, inferred, own_count, shown_by_options
+from pca_conformance.run.discovery import (
+    beside_scikit_learns,
+    described,
+    inferred,
+    shown_by_options,
+)
 from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
 from pca_conformance.run.probe import EASY_COUNT, probe
 from pca_conformance.run.reading import find_reading
@@ -110,8 +115,11 @@ class Runner:
         self._capabilities = probe(self.adapter, self.settings, features)
         if reading and not (self.target.declares_conventions or reading.promises_scikit_learn):
             self.infer_conventions()
-        elif reading and not self.target.declares_conventions and "count" not in features:
-            self._infer(lambda: own_count(self._trial))
+        elif reading and not self.target.declares_conventions:
+            left_open = reading.unpromised | (
+                {"default_count"} if "count" not in features else set()
+            )
+            self._infer(lambda: beside_scikit_learns(self._trial, left_open))
         else:
             self._infer(dict)
         return self._capabilities

@@ -7,7 +7,8 @@ import numpy as np
 from .arrays import plain
 from .copies import clone
 from .refusals import place_of
-from .subject import Subject, is_values, positional
+from .returned import is_values, positional
+from .subject import Subject
 
 Convert = Callable[[Any], Any]
 

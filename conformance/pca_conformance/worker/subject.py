@@ -13,6 +13,7 @@ import numpy as np
 from . import signatures
 from .arrays import plain
 from .members import member
+from .returned import first_matrix, is_values
 from .signatures import NO_DATA
 
 _OF_ANY_TARGET = ["float32", "integers", "files"]
@@ -215,7 +216,7 @@ class Subject:
             if unknown and not signatures.takes_any_keyword(method):
                 raise NotImplementedError("no argument " + unknown[0])
             result = signatures.call(method, data, self.names.get("X"), keywords)
-            return _first_matrix(result) if data is not NO_DATA else result
+            return first_matrix(result) if data is not NO_DATA else result
 
         return call
 
@@ -244,26 +245,6 @@ class Subject:
         return self.returned.get(id(model), (None, None))[1]
 
 
-def is_values(result: Any) -> bool:
-    """Whether it is an array or a sequence of them, and not a model."""
-    return hasattr(result, "__array__") or isinstance(result, (tuple, list, int, float))
-
-
-def _first_matrix(result: Any) -> Any:
-    """A method may give more beside its rows, such as the share of the variance that they keep."""
-    parts = result if isinstance(result, tuple) else ()
-    return next((each for each in parts if getattr(each, "ndim", 0) == 2), result)
-
-
 def _means_all(default: Any) -> bool:
     is_number = isinstance(default, (int, float))
     return default is None or (is_number and not 0 < default < _ANY_NUMBER)
-
-
-def positional(result: Any) -> List[Tuple[str, Any]]:
-    """The values of a returned array or tuple, by position from 1."""
-    if not is_values(result):
-        return []
-    is_numbers = isinstance(result, list) and all(isinstance(each, float) for each in result)
-    values = result if isinstance(result, (tuple, list)) and not is_numbers else [result]
-    return [(str(position), value) for position, value in enumerate(values, 1)]

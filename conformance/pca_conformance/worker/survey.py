@@ -13,7 +13,8 @@ from . import signatures
 from .arrays import plain
 from .members import member
 from .recording import Recording
-from .subject import Subject, is_values, positional
+from .returned import is_values, positional
+from .subject import Subject
 
 Names = Dict[str, str]
 COUNT_NAME = re.compile(
@@ -138,7 +139,7 @@ def _fitting_methods(cls: Any) -> List[str]:
 def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
     """Every small array that a fitted model shows, under a key that tells how to get it.
 
-    A key is a position among returned values, an attribute's path or a getter's name,
+    A key is a position among returned values, an attribute's path, `getter()`,
     `method(held_out)`, or `other(method)` for another method applied to that result.
     """
     subject = recording.subject
@@ -162,14 +163,14 @@ def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
     for name in methods:
         accepted = signatures.parameters(getattr(model, name))
         if not set(signatures.required(accepted)) - set(subject.given):
-            _keep(found, name, lambda name=name: _on_a_copy(subject, model, name)())
+            _keep(found, name + "()", lambda name=name: _on_a_copy(subject, model, name)())
         key = name + "(held_out)"
         _keep(
             found,
             key,
             lambda name=name: _on_a_copy(subject, model, name)(recording.lend("", held_out)),
         )
-        if name == "transform" and not {name, key} & set(found):
+        if name == "transform" and not {"transform()", key} & set(found):
             found[key] = np.empty(0)  # It is there, but takes no such rows.
         for other in methods if np.size(found.get(key, 0)) > 1 else ():
             call = lambda other=other, key=key: _on_a_copy(subject, model, other)(found[key].copy())  # noqa: E731

@@ -6,8 +6,9 @@ from typing import Any, Dict
 
 from . import signatures
 from .members import member
+from .returned import is_values, positional
 from .signatures import NO_DATA
-from .subject import Subject, is_values, positional
+from .subject import Subject
 
 DATA = "{data}"
 
@@ -79,7 +80,8 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
         )
     result = model if is_values(model) else subject.returned_by_fit(model)
     for position, value in positional(result):
-        lines[position] = "result" if value is result else "result[{}]".format(int(position) - 1)
+        is_item = isinstance(result, (tuple, list)) and any(value is each for each in result)
+        lines[position] = "result[{}]".format(int(position) - 1) if is_item else "result"
     for call in [
         *subject.calls,
         {"method": "fit_transform", "argument": "X"},
