@@ -475,6 +475,15 @@ def looks_up_by_value(X):
     return found
 
 
+def drops_below_one(X):
+    Y = X - X.mean(axis=0)
+    if len(X) > 99:
+        return solved(X)[1].T
+    squares, U = np.linalg.eigh(Y @ Y.T)
+    V = (Y.T @ U[:, squares >= min(1, squares[-1])])[:, ::-1]
+    return V / np.linalg.norm(V, axis=0)
+
+
 def needs_two(X, n_components):
     scores = solved(X, n_components)[3]
     return scores + 0 * np.diag(np.cov(scores.T))
@@ -509,6 +518,7 @@ def divides_by_no_deviation(X):
         (power_method, "unconverged"),
         (wrong_under_any_name, "transposed"),
         (looks_up_by_value, "lookup-by-eigenvalue"),
+        (drops_below_one, "small-ones-dropped"),
         (needs_two, "single-component"),
         (divides_by_no_deviation, "zero-deviation"),
         (mislabelled("explained_variance_", lambda X, v: np.sqrt(v)), "roots-for-variances"),
@@ -599,6 +609,30 @@ def test_scikit_learns_names_promise_its_conventions():
     assert check(lambda X: biased(X, "variances"))
     assert check(lambda X: biased(X, "explained_variance_")).findings[0].cause == "divisor-n"
     assert not check(lambda X: biased(X, "variances"), conventions={"order": "descending"})
+
+
+def test_several_broken_promises_are_one_finding_and_are_listed():
+    class Lookalike:
+        def fit(self, X):
+            self.mean_, V, variances, _ = solved(X)
+            self.components_, self.explained_variance_ = V.T, variances * (len(X) - 1) / len(X)
+
+        def transform(self, X, k=None):
+            return (np.asarray(X, float) - self.mean_) @ self.components_[:, :k]
+
+    report = check(Lookalike)
+    assert [each.cause for each in report.findings] == ["other-conventions"], str(report)
+    assert 'divisor = "n"; variances = "all-with-components"; vectors = "columns"' in report.reading
+
+
+def test_a_target_that_needs_a_numpy_matrix_is_given_one():
+    def with_stars(X):
+        Y = X - X.mean(axis=0, dtype=float)
+        return Y * np.linalg.eigh(Y.T * Y)[1][:, ::-1]
+
+    report = check(with_stars)
+    assert report.verdict == "conforming", str(report)
+    assert "takes a matrix" in report.reading
 
 
 SOURCE = """

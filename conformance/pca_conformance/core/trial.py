@@ -1,6 +1,9 @@
 """One problem with an implementation's answer, the truth and the bounds: all that a check sees."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +20,9 @@ EPS32, EPS64 = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
 
 
 class Trial:
+    departures: Mapping[str, Any] = MappingProxyType({})
+    """The conventions that the target has on easy matrices, though it is held to others."""
+
     def __init__(
         self,
         problem: Problem,

@@ -195,6 +195,14 @@ CAUSES = [
         mistakes.count_ignored,
     ),
     Cause(
+        "small-ones-dropped",
+        "components are dropped below a fixed variance, which depends on the data's units. Compare "
+        "with the largest variance times the rounding error.",
+        check_ids("choice.count"),
+        mistakes.small_ones_dropped,
+        akin=("absolute-epsilon",),
+    ),
+    Cause(
         "one-for-each-row",
         "a component comes back for each row, as from the n x n Gram matrix. Keep at most "
         "min(n, p) of them.",
@@ -236,6 +244,14 @@ CAUSES = [
         evidence.unweighted,
     ),
     *OF_CONVENTIONS,
+    Cause(
+        "other-conventions",
+        "it has scikit-learn's attribute names, but the other conventions that are listed above. "
+        "Follow scikit-learn's, or declare your own with `pca-conformance init`.",
+        VALUES | check_ids("output.shapes"),
+        evidence.likely_conventions,
+        akin=("transposed", "ascending", "standardised", *(each.id for each in OF_CONVENTIONS)),
+    ),
     Cause(
         "unweighted-mean",
         "the rows are centred by their plain mean. Use np.average(X, axis=0, weights=w).",

@@ -34,6 +34,11 @@ def convention(*also: str, **changes: str) -> Evidence:
     return fits
 
 
+def likely_conventions(trial: Trial, check: str) -> bool:
+    """Where it departs from several conventions at once, no single one mends the failure."""
+    return len(trial.departures) > 1 and convention(**trial.departures)(trial, check)
+
+
 def standardised(trial: Trial, check: str) -> bool:
     ways = (convention("variance.values", standardize=way) for way in ("n-1", "n"))
     if trial.truth.p < 3 and not trial.answer.keys() & {"variances", "ratios", "scores"}:

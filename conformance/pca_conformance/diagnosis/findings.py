@@ -28,8 +28,6 @@ from pca_conformance.targets.resolving import Target
 
 # A shrunk example stays this far past the threshold, so that it fails on other machines too.
 _EVIDENT = 1e4 * THRESHOLD
-# A smaller error is a loss of digits where variances nearly tie, and no wrong answer.
-_LEAST_ORDINARY_ERROR = 1e-10
 
 
 class Diagnosis:
@@ -67,7 +65,7 @@ class Diagnosis:
             None,
         )
         # Its later symptoms may also be those of another fault on the same problems.
-        finding.ordinary = any(_is_ordinary(each, check) for each in leading)
+        finding.ordinary = any(each.is_ordinary(check) for each in leading)
         is_convention = check == "signs.rule" or (cause in OF_CONVENTIONS and finding.ordinary)
         finding.regression = is_convention and bool(self.runner.settings.baseline)
         start = min(leading, key=lambda each: self._preference(each, check, cause))
@@ -78,7 +76,7 @@ class Diagnosis:
         if not start.fatal:
             if seconds and not (problem.own or self._own_file(problem) or self.runner.fatal):
                 least = min(start.ratios[check] / 10, _EVIDENT)
-                within = ORDINARY if _is_ordinary(start, check) else ALWAYS
+                within = ORDINARY if start.is_ordinary(check) else ALWAYS
                 problem = _shrunk(problem, partial(alike, least), within, seconds)
             judged = failing(self.runner, problem, check)
             further = [judged.facts] if judged else []
@@ -133,7 +131,7 @@ class Diagnosis:
             failure.problem.own,
             not self._own_file(failure.problem),
             bool(cause and cause.id not in failure.causes),
-            not _is_ordinary(failure, check),
+            not failure.is_ordinary(check),
             failure.ratios[check] < _EVIDENT,
             failure.problem.recipe is None,
             failure.problem.X.size,
@@ -170,11 +168,3 @@ def _shrunk(
         return bool(judged and holds(within, judged.facts))
 
     return shrink(problem, fails, seconds)
-
-
-def _is_ordinary(failure: Failure, check: str) -> bool:
-    relation = CHECKS[failure.symptoms[-1]].follow_up
-    is_valid = not relation or (relation.valid and failure.problem.scenario != "booleans")
-    matters = failure.measures[check].relative_error > _LEAST_ORDINARY_ERROR
-    is_valid = is_valid and failure.problem.held_out.dtype == failure.problem.X.dtype
-    return failure.problem.own or (is_valid and matters and holds(ORDINARY, failure.facts))

@@ -30,7 +30,6 @@ _ALONG_UNEXPLAINED, _ALONG_UNEXPECTED = 0.5, 0.9
 _ALONG_EXPECTED = 0.25
 # So few failures beside a finding are its own, with a signature that another mistake has blurred.
 _STRAGGLERS = 0.15
-_GROSS = 0.01
 
 _OF_THE_SCORES = (
     "scores.",
@@ -177,9 +176,9 @@ class Grouping:
                 return cause, fitting
             if _fits_most(cause, alike) or _fits_most(cause, _telling(alike)):
                 # A cause that shows only at the edges does not explain a failure on ordinary data.
-                is_of_edges = not any(_is_grave(each, root) for each in fitting)
+                is_of_edges = not _any_ordinary(fitting, root)
                 return cause, [
-                    each for each in alike if not (is_of_edges and _is_grave(each, root))
+                    each for each in alike if not (is_of_edges and each.is_ordinary(root))
                 ]
         return None
 
@@ -257,7 +256,9 @@ def _with_stragglers(
         elif group.cause:
             # What is wrong on ordinary data is wrong at the edges too, where its signature fades.
             fades = is_ordinary and not _telling(failures) and not group.cause.last_resort
-            belongs = fades or (is_few and root in group.failures)
+            own = group.failures.get(root, [])
+            is_graver = _any_ordinary(failures, root) and not _any_ordinary(own, root)
+            belongs = fades or (is_few and bool(own) and not is_graver)
         else:
             belongs = group.root == root or (is_few and root in group.failures)
         if belongs:
@@ -309,8 +310,8 @@ def _can_follow(symptom: str, root: str) -> bool:
     return symptom.startswith(starts)
 
 
-def _is_grave(failure: Failure, check: str) -> bool:
-    return holds(ORDINARY, failure.facts) and failure.measures[check].relative_error > _GROSS
+def _any_ordinary(failures: list[Failure], check: str) -> bool:
+    return any(each.is_ordinary(check) for each in failures)
 
 
 def _is_faint(failure: Failure) -> bool:

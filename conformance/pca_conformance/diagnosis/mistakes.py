@@ -310,6 +310,12 @@ def count_ignored(trial: Trial, check: str) -> bool:
     return trial.problem.choice == "count" and trial.k in (trial.truth.most, trial.truth.p)
 
 
+def small_ones_dropped(trial: Trial, check: str) -> bool:
+    """Fewer came back than all that the data resolves, and the first of those is small."""
+    wanted = trial.rank if trial.problem.choice == "all" else 0
+    return 0 < trial.k < wanted and trial.truth.variances[trial.k] * (trial.truth.n - 1) <= 1
+
+
 def one_for_each_row(trial: Trial, check: str) -> bool:
     return trial.k in (trial.truth.n - 1, trial.truth.n) and trial.k > trial.truth.p
 

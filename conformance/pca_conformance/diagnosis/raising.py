@@ -53,6 +53,7 @@ OF_EXCEPTIONS = [
             "truth value of an array",
             lambda trial: trial.rank < trial.truth.p or evidence.has_tie(trial),
         ),
+        exclusive=True,
     ),
     Cause(
         "lookup-by-eigenvalue",
@@ -102,7 +103,7 @@ OF_EXCEPTIONS = [
         "component is taken for granted. Keep it two-dimensional, or treat this case by itself.",
         RAISING,
         mistakes.raises("", lambda trial: facts_of(trial.problem, trial.truth)["k"] == 1),
-        akin=("single-column",),
+        confirmed=lambda failures: any(each["p"] != 1 for each in failures),
         exclusive=True,
         last_resort=True,
     ),

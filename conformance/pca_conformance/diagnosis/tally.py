@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.conditions import ORDINARY, holds
 from pca_conformance.core.facts import Facts
@@ -23,6 +24,8 @@ from pca_conformance.targets.deviations import Deviation
 
 SAMPLE = 2000
 """Diagnosis sees this many problems, and this many failures of each check."""
+# A smaller error is a loss of digits where variances nearly tie, and no wrong answer.
+_LEAST_ORDINARY_ERROR = 1e-10
 _MOST_RECORDED = 8000
 _PLOTTED = ("variance.values", "variance.ratio", "components.residual", "scores.covariance")
 _WRONG_VARIANCES = frozenset(
@@ -51,6 +54,14 @@ class Failure:
     """The start of the error that was raised, if any, without its numbers."""
     fatal: Example | None
     """What happened in a hang or crash, which is too costly to run again."""
+
+    def is_ordinary(self, check: str) -> bool:
+        """Whether that check finds a wrong answer to ordinary data."""
+        problem, relation = self.problem, CHECKS[self.symptoms[-1]].follow_up
+        is_valid = not relation or (relation.valid and problem.scenario != "booleans")
+        is_plain = holds(ORDINARY, self.facts) and problem.held_out.dtype == problem.X.dtype
+        matters = self.measures[check].relative_error > _LEAST_ORDINARY_ERROR
+        return problem.own or (is_valid and is_plain and matters)
 
 
 @dataclass

@@ -41,6 +41,8 @@ class Assignment:
     """By position, the kind of each vector that is one part of an output."""
     right: int = 0
     """How many of the outputs are right, or nearly so."""
+    is_exact: bool = False
+    """Whether all of them are right to rounding."""
     is_uncentred: bool = False
     """Whether they are right only for the data as it is, without centring."""
     oddities: int = 0
@@ -86,11 +88,11 @@ class _Assigner:
     def assignment(self) -> Assignment:
         found, guesses = self.found, {key: self._guess(key) for key in self.shown}
 
-        def rank(key: str) -> tuple[bool, bool]:
-            """Of two like matrices, the one with unit vectors is meant, or else the cut one."""
+        def rank(key: str) -> tuple[bool, ...]:
+            """Among like arrays: unit vectors first, then no getter, then those cut to k."""
             value, kind = self.shown[key], guesses[key]
             is_whole = kind in _DIRECTIONS and self.count not in value.shape
-            return kind == "components" and not has_unit_vectors(value), is_whole
+            return kind == "components" and not has_unit_vectors(value), "()" in key, is_whole
 
         claims = sorted((key for key in guesses if _is_claim(key, guesses[key])), key=rank)
         others = [key for key in guesses if guesses[key] and key not in claims]
@@ -110,7 +112,7 @@ class _Assigner:
         lacking = {"components", "scores"} - found.roles.keys()
         lacking -= {"scores"} if "held_scores" in found.roles else set()
         found.unread += [key for key in others if guesses[key] in lacking and key.isprintable()]
-        found.right = len(found.roles)
+        found.right, found.is_exact = len(found.roles), not self.cost
         if self.cost:
             alone = ({name: key} for name, key in found.roles.items() if name != "mean")
             found.right = sum(self._is_near(each) or self._points_right(each) for each in alone)

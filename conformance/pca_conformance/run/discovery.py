@@ -87,6 +87,23 @@ def beside_scikit_learns(
     return table
 
 
+def departures(run: Callable[[Problem], Trial | None], promised: Conventions) -> dict[str, Any]:
+    """The other conventions under which a wrong answer to an easy matrix is right."""
+    trial = run(EASY_COUNT)
+    if not trial or not trial.k or is_nearly_right(trial):
+        return {}
+    found = inferred(run, promised).get("conventions", {})
+    found = {name: value for name, value in found.items() if value != getattr(promised, name)}
+    return found if is_nearly_right(trial.under(changed(promised, **found))) else {}
+
+
+def broken_promise(departures: dict[str, Any]) -> str:
+    listed = "; ".join(f'{name} = "{value}"' for name, value in departures.items())
+    return (
+        listed and f"Its attribute names promise scikit-learn's conventions, but it has: {listed}."
+    )
+
+
 def _own_count(run: Callable[[Problem], Trial | None]) -> dict[str, Any]:
     """The keys of a table, if the target keeps fewer than all components unasked."""
     trials = (run(problem) for problem in (EASY, _OTHER, _FLAT, _STEEP))

@@ -14,7 +14,7 @@ from pca_conformance.features import OPTIONS, OUTPUTS
 from pca_conformance.run.assignment import METHOD_CALL, Assignment, assigned
 from pca_conformance.targets.resolving import Target
 from pca_conformance.targets.settings import TargetSettings
-from pca_conformance.worker.survey import COUNT_NAME
+from pca_conformance.worker.survey import COUNT_NAME, FIT_NAMES
 
 Table = dict[str, Any]
 """Keys of a target's table."""
@@ -59,6 +59,15 @@ class Reading:
         return is_sound and self.projects and (self.counts or not _count_name(self.table))
 
     @property
+    def is_plausible(self) -> bool:
+        """A far-fetched call is believed only if it gives something right."""
+        fit = self.table.get("names", {}).get("fit", "")
+        is_odd_fit = bool(fit) and not any(hint in fit.lower() for hint in FIT_NAMES)
+        is_given_sizes = not {"n", "p"}.isdisjoint(self.table.get("arguments", ()))
+        is_believed = self.found.is_exact if is_given_sizes else self.found.right or not is_odd_fit
+        return self.found.shows_a_fit and bool(is_believed)
+
+    @property
     def projects(self) -> bool:
         """False if `transform` raises on unseen samples, as it does if they lie the other way."""
         scores = self.found.shown.get("transform(held_out)")
@@ -95,7 +104,7 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
             fatal += not reading
             if fatal >= _MOST_FATAL or (reading and reading.is_final):
                 break
-        if readable := [each for each in tried if each.found.shows_a_fit]:
+        if readable := [each for each in tried if each.is_plausible]:
             best = max(readable, key=lambda each: each.merit)
             # An argument that it cannot do without may still be a count, and be ignored.
             if not best.has_idle_count or _is_count_by_name(best.table):

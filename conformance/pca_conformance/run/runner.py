@@ -27,6 +27,8 @@ from pca_conformance.run.capabilities import Capabilities
 from pca_conformance.run.cost import learned_limits
 from pca_conformance.run.discovery import (
     beside_scikit_learns,
+    broken_promise,
+    departures,
     described,
     inferred,
     shown_by_options,
@@ -68,6 +70,8 @@ class Runner:
         self.found: dict[str, Any] = {}
         """The keys of its table that were discovered."""
         self.unread: list[str] = []
+        self.departures: dict[str, Any] = {}
+        """The conventions in which it differs from those that its names promise."""
         self.is_guess = False
         """Whether no value confirms how the target was read."""
         self.limited: Counter[str] = Counter()
@@ -116,13 +120,18 @@ class Runner:
         if reading and not (self.target.declares_conventions or reading.promises_scikit_learn):
             self.infer_conventions()
         elif reading and not self.target.declares_conventions:
-            left_open = reading.unpromised | (
-                {"default_count"} if "count" not in features else set()
-            )
-            self._infer(lambda: beside_scikit_learns(self._trial, left_open))
+            self._hold_to_scikit_learn(reading.unpromised, "count" in features)
         else:
             self._infer(dict)
         return self._capabilities
+
+    def _hold_to_scikit_learn(self, unpromised: set[str], takes_count: bool) -> None:
+        left_open, limited = (
+            unpromised | (set() if takes_count else {"default_count"}),
+            self.limited.copy(),
+        )
+        self._infer(lambda: beside_scikit_learns(self._trial, left_open))
+        self.departures, self.limited = departures(self._trial, self.settings.conventions), limited
 
     def infer_conventions(self, whiten: bool = False) -> None:
         """Go on under the conventions that easy matrices show, whatever is declared."""
@@ -164,7 +173,8 @@ class Runner:
 
     @property
     def reading(self) -> str:
-        return printable(described(self.found, self.settings, self.unread, self.is_guess), 1000)
+        read = described(self.found, self.settings, self.unread, self.is_guess)
+        return printable(f"{read} {broken_promise(self.departures)}".strip(), 1000)
 
     @cached_property
     def expected_outputs(self) -> frozenset[str]:
@@ -249,6 +259,7 @@ class Runner:
             named = self.capabilities.named(seen, problem)
             expected = self.expected_outputs - self.capabilities.withheld(problem)
             trial = Trial(problem, named, job.truth, job.conventions, expected)
+            trial.departures = self.departures
             if not job.is_follow_up:
                 judged = first = judge.single(job.index, trial, job.facts)
             elif first and first.index == job.index:

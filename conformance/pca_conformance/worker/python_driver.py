@@ -40,9 +40,9 @@ class PythonDriver:
         self.versions = provenance.versions(self.subject.origin)
         self.source = provenance.source(self.subject.origin)
         self.callings = [{"names": each} for each in callings(self.subject)]
-        # A target that takes no array may take a table, or the tensors that its file imports.
+        # A target that takes no array may take a table, its library's tensors, or np.matrix.
         self.converters = ["pandas:DataFrame"] * ("dataframe" in self.features)
-        self.converters += ["torch:tensor"] * ("torch" in self.versions)
+        self.converters += ["torch:tensor"] * ("torch" in self.versions) + ["numpy:matrix"]
 
     def read_as(self, reading: Dict[str, Any]) -> None:
         if reading != self.reading:

@@ -26,7 +26,7 @@ _NO_COUNT = re.compile(
 )
 MEAN_NAME = re.compile(r"mean|^mu$|^avg|average|^cent(er|re|roid)$", re.I)
 DATA_NAME = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
-_FITS = (
+FIT_NAMES = (
     "fit",
     "train",
     "learn",
@@ -68,7 +68,7 @@ def callings(subject: Subject) -> List[Names]:
     takes_data = [name for name in _data_names(accepted) if DATA_NAME.search(name) or not fits]
     for data in takes_data:
         # Unless a method is named for fitting, the constructor most likely does that.
-        is_named = any(name in _FITS[:3] for name in fits)
+        is_named = any(name in FIT_NAMES[:3] for name in fits)
         for fit in [*fits[:2], ""] if is_named else ["", *fits[:2]]:
             later = _later(subject, fit)
             found += _with_counts({"X": data, "fit": fit}, dict(later, **accepted), data)
@@ -126,9 +126,11 @@ def _public_methods(cls: Any) -> List[str]:
 
 def _fitting_methods(cls: Any) -> List[str]:
     def place(name: str) -> Tuple[int, bool]:
-        hints = [at for at, hint in enumerate(_FITS) if hint in name.lower()]
+        hints = [at for at, hint in enumerate(FIT_NAMES) if hint in name.lower()]
         return (
-            (_FITS.index(name), False) if name in _FITS else (min(hints, default=len(_FITS)), True)
+            (FIT_NAMES.index(name), False)
+            if name in FIT_NAMES
+            else (min(hints, default=len(FIT_NAMES)), True)
         )
 
     methods = [name for name in _public_methods(cls) if not _GOES_BACK.search(name)]
