@@ -475,6 +475,28 @@ def looks_up_by_value(X):
     return found
 
 
+class ReducesAlongRows(FitsInConstructor):
+    def reduce(self, X, K):
+        return (
+            (X - self.mean) @ self.V[:, :K] if len(self.V) == X.shape[1] else super().reduce(X, K)
+        )
+
+
+class ReconstructsWithoutMean(FitsInConstructor):
+    def reconstruct(self, Z):
+        return Z @ self.V[: Z.shape[1]]
+
+
+def shares_of_the_kept(X, k):
+    _, V, variances, _ = solved(X, k)
+    return {"axes": V, "var_ratio": variances / variances.sum()}
+
+
+def turns_the_wrong_way(X):
+    mean, V, _, scores = solved(X)
+    return {"axes": V, "Z": (X - mean) @ V if len(V) == len(mean) else scores}
+
+
 def drops_below_one(X):
     Y = X - X.mean(axis=0)
     if len(X) > 99:
@@ -519,6 +541,10 @@ def divides_by_no_deviation(X):
         (wrong_under_any_name, "transposed"),
         (looks_up_by_value, "lookup-by-eigenvalue"),
         (drops_below_one, "small-ones-dropped"),
+        (ReducesAlongRows, "projects-transposed"),
+        (ReconstructsWithoutMean, "mean-not-restored"),
+        (shares_of_the_kept, "ratio-of-kept"),
+        (turns_the_wrong_way, "projects-transposed"),
         (needs_two, "single-component"),
         (divides_by_no_deviation, "zero-deviation"),
         (mislabelled("explained_variance_", lambda X, v: np.sqrt(v)), "roots-for-variances"),

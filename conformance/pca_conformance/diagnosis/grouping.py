@@ -84,6 +84,10 @@ class Group:
     def members(self) -> list[Failure]:
         return list(dict.fromkeys(each for some in self.failures.values() for each in some))
 
+    @property
+    def is_ordinary(self) -> bool:
+        return _any_ordinary(self.failures[self.root], self.root)
+
     def _shows_plainly(self, check: str) -> bool:
         """Whether the cause's own signature is on ordinary problems that fail this check first."""
         failures = (each for each in self.failures.get(check, ()) if each.symptoms[0] == check)
@@ -117,6 +121,8 @@ class Grouping:
                 group = group or _with_stragglers(groups, cause, root, failures)
                 if not group:
                     groups.append(group := Group(root, cause))
+                elif cause and _any_ordinary(failures, root) and not group.is_ordinary:
+                    group.cause = cause  # Of two that are akin, that of ordinary data says more.
                 self._claim(group, cause or group.cause, root, failures)
         return [group for group in groups if group.checks]
 
@@ -167,7 +173,8 @@ class Grouping:
             if not cause.confirmed([each.facts for each in fitting]):
                 continue
             if cause.workaround:
-                if confirmed := self._confirmed_by_experiment(cause, root, fitting):
+                confirmed = self._confirmed_by_experiment(cause, root, fitting)
+                if confirmed and cause.confirmed([each.facts for each in confirmed]):
                     return cause, confirmed
                 continue
             condition = self.condition(fitting, root)

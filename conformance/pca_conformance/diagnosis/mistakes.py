@@ -234,7 +234,7 @@ def rounded(trial: Trial, check: str) -> bool:
         places = (d for d in range(11) if np.array_equal(values.round(d), values))
         last = next(places, 0)
         # A double has no digit left there if it is large, and exact fractions are few.
-        if last >= 2 and values.max() < 10.0 ** (12 - last) and len(set(values)) > 3:
+        if last >= 2 and values.max() < 10.0 ** (12 - last) and last * len(set(values)) > 20:
             return True
     return False
 

@@ -24,15 +24,16 @@ def on_transposed_components(trial: Trial, check: str) -> bool:
     """Right components V give the scores Y V for Y V'. With k < p that product does not exist."""
     if "components" not in trial.answer or not passes("components.residual", trial):
         return False
-    V = trial["components"]
-    if trial.k < trial.truth.p:
-        mismatch = raises("matmul: Input operand|not aligned")
+    given = trial.observation.outputs.get("components", trial["components"]).real
+    V = given if trial.conventions.vectors == "rows" else given.T
+    if V.shape != (trial.truth.p, trial.truth.p):
         is_projecting = trial.observation.errors.keys() & scaled_as("score")
-        return bool(is_projecting) and mismatch(trial, check)
+        return bool(is_projecting) and raises("matmul: Input operand|not aligned")(trial, check)
     if not (found := _projected(trial)):
         return False
-    rows, scores = found
-    return _are_alike_but_for_a_shift(scores, rows @ V) and not np.allclose(V, V.T, atol=NEAR)
+    (rows, scores), first = found, V[:, : trial.k]
+    is_other = not np.allclose(first, V[: trial.k].T, atol=NEAR)
+    return is_other and _are_alike_but_for_a_shift(scores, rows @ first)
 
 
 def not_projected(trial: Trial, check: str) -> bool:

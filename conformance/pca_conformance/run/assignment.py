@@ -19,14 +19,22 @@ from pca_conformance.core.trial import Trial
 from pca_conformance.features import OUTPUT_OF, OUTPUTS
 from pca_conformance.run.gathering import gathered, single_vectors
 from pca_conformance.run.inference import best_reading, is_nearly_right, unexplained
-from pca_conformance.run.recognition import has_unit_vectors, is_working, output_of
+from pca_conformance.run.recognition import has_unit_vectors, is_turned, is_working, output_of
 from pca_conformance.targets.settings import ONE_AT_A_TIME
+from pca_conformance.worker.survey import GOES_BACK
 
 METHOD_CALL = re.compile(r"(\w+)\((\w+)\)")
 """The key of what a method gives for the unseen rows, or for what another method gave."""
 _USUAL_CALLS = ("transform(held_out)", "inverse_transform(transform)")
 # Such names often hold the solver's raw result, which is sorted only afterwards.
 _SOLVER_NAMES = re.compile("eig", re.I)
+_PROJECTS = re.compile("project|transform|reduc|score|encode|compress", re.I)
+_HINTS = {
+    "scores": _PROJECTS,
+    "held_scores": re.compile(f"^(?!.*({GOES_BACK.pattern})).*({_PROJECTS.pattern})", re.I),
+    "held_reconstruction": GOES_BACK,
+    "ratios": re.compile("^(?!.*cum).*(ratio|explain|percent)", re.I),
+}
 _SAME = 1e-6
 _UNCOMMON = ("score_layout", "score_scale", "loadings")
 _DIRECTIONS = ("components", "loadings", "scores", "held_scores")
@@ -40,7 +48,7 @@ class Assignment:
     singles: dict[str, str] = field(default_factory=dict)
     """By position, the kind of each vector that is one part of an output."""
     right: int = 0
-    """How many of the outputs are right, or nearly so."""
+    """How many of the outputs beside the mean are right, or nearly so."""
     is_exact: bool = False
     """Whether all of them are right to rounding."""
     is_uncentred: bool = False
@@ -58,12 +66,16 @@ class Assignment:
 
     @property
     def is_right(self) -> bool:
-        return self.right == len(self.roles) and not self.oddities and not self.is_uncentred
+        return (
+            self.right == len(self.roles.keys() - {"mean"})
+            and not self.oddities
+            and not self.is_uncentred
+        )
 
 
 def assigned(shown: dict[str, Array], problem: Problem, conventions: Conventions) -> Assignment:
     """Private attributes count only where nothing else shows the fit."""
-    arrays = {key: value for key, value in shown.items() if value.size > 1}
+    arrays = {key: value for key, value in shown.items() if value.size > 1 or key in _USUAL_CALLS}
     public = {key: value for key, value in arrays.items() if not key.startswith("_")}
     found = _Assigner(public, problem, conventions).assignment()
     if not found.shows_a_fit and len(public) < len(arrays):
@@ -106,13 +118,13 @@ class _Assigner:
             is_usual = _is_usual(key, guesses[key]) and (self.cost or not self._is_unsorted(key))
             if is_usual or self._is_the_answer(key, guesses[key]):
                 self._take(key, guesses[key], must_fit=False)
-        left = [key for key in claims if key not in found.roles.values()]
+        left = [key for key in claims if key not in found.roles.values() and self.shown[key].size]
         found.unread = [key for key in left if not is_working(self.shown[key], self.truth)]
         found.oddities += sum(not self._is_near({guesses[key]: key}) for key in found.unread)
         lacking = {"components", "scores"} - found.roles.keys()
         lacking -= {"scores"} if "held_scores" in found.roles else set()
-        found.unread += [key for key in others if guesses[key] in lacking and key.isprintable()]
-        found.right, found.is_exact = len(found.roles), not self.cost
+        found.unread += [key for key in others if guesses[key] in lacking]
+        found.right, found.is_exact = len(found.roles.keys() - {"mean"}), not self.cost
         if self.cost:
             alone = ({name: key} for name, key in found.roles.items() if name != "mean")
             found.right = sum(self._is_near(each) or self._points_right(each) for each in alone)
@@ -125,14 +137,21 @@ class _Assigner:
         """Whether an array must be judged, although it is wrong and has no usual name."""
         roles = self.found.roles
         if output in _DIRECTIONS and roles.keys().isdisjoint(_DIRECTIONS):
+            # Beside a transform that raises, this may still be the solver's raw result.
+            return _USUAL_CALLS[0] not in self.shown or not roles
+        if not self.found.shows_a_fit or self._is_sorted_alone(key, output):
             return True
-        # No step on the way has just k columns for each row.
-        is_cut = output == "scores" and self.count in self.shown[key].shape
-        return (
-            not self.found.shows_a_fit
-            or (is_cut and "held_scores" not in roles)
-            or self._is_sorted_alone(key, output)
-        )
+        value, name = self.shown[key], key.partition("(")[0]
+        is_named = output in _HINTS and bool(_HINTS[output].search(name))
+        if output in ("scores", "held_scores"):
+            # No step on the way has just k columns for each row.
+            is_likely = is_named or self.count in value.shape or is_turned(value, self.truth)
+            return is_likely and "held_scores" not in roles
+        if output == "ratios":
+            # Those that are rounded, or not sorted yet, are for display or a step on the way.
+            descends = bool((np.diff(flat(value.real)) < 0).all())
+            return is_named and descends and not self._is_near({output: key})
+        return is_named
 
     def _guess(self, key: str) -> str | None:
         value, truth = self.shown[key].real, self.truth

@@ -60,7 +60,13 @@ def unexplained(trial: Trial) -> float:
 
 def is_nearly_right(trial: Trial) -> bool:
     """As an iteration leaves it, or rounding to a few decimals. No misreading comes so near."""
-    return not trial.misshapen and all(map(_is_near, measure_all(trial, _TELLING).values()))
+    return not trial.misshapen and all(map(_is_near, _measures(trial).values()))
+
+
+def _measures(trial: Trial) -> dict[str, Measure]:
+    """Those of a kernel PCA only if it was asked for one, since they take centring for granted."""
+    is_kernel = "kernel" in trial.problem.options
+    return measure_all(trial, [each for each in _TELLING if is_kernel or each.feature != "kernel"])
 
 
 def _is_near(found: Measure) -> bool:
@@ -101,7 +107,7 @@ def _costs(trial: Trial) -> dict[str, float]:
     The cap makes all readings with no right digit equally bad.
     """
     costs = dict.fromkeys(trial.misshapen, 1000.0)
-    for id, found in measure_all(trial, _TELLING).items():
+    for id, found in _measures(trial).items():
         if found.failed:
             relative = min(found.relative_error, 1) or 1
             costs[id] = _LEAST_GAIN + max(_DIGITS + math.log10(relative), 0)

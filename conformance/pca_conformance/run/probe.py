@@ -30,8 +30,8 @@ def probe(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Ca
     probes = {name: basic[name] for name in basic if name in found.features}
     probes = probes or {"fraction": EASY.changed(n_components=0.9)}
     seen = _run(adapter, probes)
-    if "all" in seen and any(not each.size for each in seen["all"].outputs.values()):
-        seen["all"] = Observation(error="no components came back")
+    if "all" in seen and (error := _error_without_count(seen["all"], seen.get("count"))):
+        seen["all"] = Observation(error=error)
     answered = [name for name in seen if not seen[name].error]
     if not answered:
         return found
@@ -47,6 +47,14 @@ def probe(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Ca
     if not {"partial_fit", "integers"} <= found.features:
         found.features.discard("integer_batch")
     return found
+
+
+def _error_without_count(whole: Observation, cut: Observation | None) -> str | None:
+    """A count of None may get past the fit, and fail only in a method or give nothing."""
+    if any(not each.size for each in whole.outputs.values()):
+        return "no components came back"
+    is_cut_sound = cut and not cut.error and not cut.errors
+    return next(iter(whole.errors.values()), None) if is_cut_sound else None
 
 
 def _claimed(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Capabilities:

@@ -1,6 +1,7 @@
 """Work out how a target is called and where its outputs are, by trying it on easy matrices."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -85,7 +86,8 @@ class Reading:
     @property
     def has_idle_count(self) -> bool:
         """An argument without effect is no count, unless it has the usual name of one."""
-        return bool(_count_name(self.table)) and not (self.counts or _is_usual_count(self.table))
+        is_promised = _is_usual_count(self.table) and not self.table.get("borrowed")
+        return bool(_count_name(self.table)) and not (self.counts or is_promised)
 
 
 def find_reading(adapter: Adapter, target: Target) -> Reading | None:
@@ -152,6 +154,9 @@ def _read(
         (table, seen), counts = as_share, True
     base = changed(settings.conventions, **table["conventions"])
     found = assigned(seen.outputs, problem, base)
+    if table.get("borrowed") and not _takes_share(table):
+        read = (seen.outputs[key] for key in found.roles.values())
+        counts = any(problem.n_components in value.shape for value in read)
     return Reading(table, found, counts, seen.error or "")
 
 
@@ -199,6 +204,7 @@ def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Rea
     positions = {key: output for output, key in found.roles.items()} | found.singles
     arrays = (key for key, value in found.shown.items() if value.size > 1)
     last = max((int(key) for key in arrays if key.isdigit()), default=0)
+    best.table.pop("borrowed", None)
     best.table = best.table | {
         "names": names,
         "returns": [positions.get(str(place), "_") for place in range(1, last + 1)],
@@ -234,7 +240,8 @@ def _attribute_names(found: Assignment) -> dict[str, str]:
 
 def _why_unread(target: Target, tried: list[Reading]) -> str:
     # An error that names no line of the target comes from a wrong guess at its arguments.
-    errors = sorted((each.error for each in tried), key=lambda error: ", line " not in error)
+    errors = [error for error, _ in Counter(each.error for each in tried).most_common()]
+    errors.sort(key=lambda error: ", line " not in error)
     reason = (
         f"every call raises, the likeliest with {errors[0]}"
         if all(errors)

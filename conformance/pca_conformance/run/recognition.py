@@ -50,6 +50,14 @@ def is_along_scores(vector: Array, truth: Truth) -> bool:
     )
 
 
+def is_turned(value: Array, truth: Truth) -> bool:
+    """Whether it is the centred data Y times an orthogonal matrix: T T' = Y Y'."""
+    sides = (
+        each - each.mean(axis=0) for each in (value.real, value.real.T) if len(each) == truth.n
+    )
+    return any(_close(T @ T.T, truth.centred @ truth.centred.T) for T in sides)
+
+
 def has_unit_vectors(matrix: Array) -> bool:
     lengths = (np.linalg.norm(matrix, axis=axis) for axis in range(matrix.ndim))
     return any(np.allclose(each, 1, atol=1e-3) for each in lengths)

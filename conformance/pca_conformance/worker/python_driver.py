@@ -39,7 +39,7 @@ class PythonDriver:
         self.read_as({"names": names, "convert": convert or "", "samples": "rows"})
         self.versions = provenance.versions(self.subject.origin)
         self.source = provenance.source(self.subject.origin)
-        self.callings = [{"names": each} for each in callings(self.subject)]
+        self.callings = callings(self.subject)
         # A target that takes no array may take a table, its library's tensors, or np.matrix.
         self.converters = ["pandas:DataFrame"] * ("dataframe" in self.features)
         self.converters += ["torch:tensor"] * ("torch" in self.versions) + ["numpy:matrix"]

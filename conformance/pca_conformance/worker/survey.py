@@ -45,14 +45,26 @@ _NOT_CALLED = re.compile(
     r"remove|clear|reset|close|exit|main|test|demo|^set_|^to_|^from_|param|metadata",
     re.I,
 )
-_GOES_BACK = re.compile("inverse|reconstruct|recover|restore|back|decode|decompress", re.I)
+GOES_BACK = re.compile("inverse|^inv_|reconstruct|recover|restore|back|decode|decompress", re.I)
 _MOST_CALLINGS = 12
 _MOST_ENTRIES = 2000
 _MOST_METHODS = 8
 
 
-def callings(subject: Subject) -> List[Names]:
-    """Each is a table of `names` under which the target might be called, the likeliest first."""
+def callings(subject: Subject) -> List[Dict[str, Any]]:
+    """Tables under which the target might be called, the likeliest first."""
+    return [{"names": each, "borrowed": _is_borrowed(subject, each)} for each in _names(subject)]
+
+
+def _is_borrowed(subject: Subject, names: Names) -> bool:
+    """Whether the count is known only from a method that may have nothing to do with the answer."""
+    methods = (names.get("fit", "fit"), "transform")
+    own = [signatures.method_parameters(subject.origin, each) for each in methods]
+    is_own = any(names.get("n_components") in each for each in (subject.accepted, *own))
+    return "n_components" in names and subject.instance is None and not is_own
+
+
+def _names(subject: Subject) -> List[Names]:
     accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
     if subject.instance is not None:
         inner = [key for key in subject.instance.get_params() if key.endswith("__n_components")]
@@ -133,7 +145,7 @@ def _fitting_methods(cls: Any) -> List[str]:
             else (min(hints, default=len(FIT_NAMES)), True)
         )
 
-    methods = [name for name in _public_methods(cls) if not _GOES_BACK.search(name)]
+    methods = [name for name in _public_methods(cls) if not GOES_BACK.search(name)]
     methods = [name for name in methods if name != "__call__" or "__call__" in vars(cls)]
     return ["fit"] if "fit" in methods else sorted(methods, key=place)[:4]
 
