@@ -215,7 +215,7 @@ def by_share_of_whole(X, keep=90.0):
 
 def keeps_most(X):
     _, V, variances, _ = solved(X)
-    return V[: (variances.cumsum() < 0.999 * variances.sum()).sum() + 1].T
+    return V[: (variances.cumsum() < 0.99 * variances.sum()).sum() + 1].T
 
 
 class AllPrivate:
@@ -290,7 +290,47 @@ class OnlyVariancesUnderScikitLearnsName:
         self.W = V.T
 
 
+def two_vectors_in_a_list(X):
+    variances = solved(X)[2]
+    return [variances, variances / (variances.sum() or 1)]
+
+
+def with_a_mask_and_no_warnings(X, k):
+    _, V, variances, _ = solved(X, k)
+    return V, variances, np.isnan(X), []
+
+
+class KeepsStepsOnTheWay:
+    def __init__(self, k):
+        self.k = k
+
+    def fit(self, X):
+        self.mean, self.components, self.variances, _ = solved(X, self.k)
+        self.Q = np.linalg.qr(X @ np.ones((X.shape[1], 3)) ** 2 + np.eye(len(X), 3))[0]
+        self.residuals = X - np.median(X, axis=0)
+
+
+class ScikitLearnsWithMore:
+    def __init__(self, n_components=None):
+        self.n_components = n_components
+
+    def fit(self, X):
+        self.mean_, self.components_, self.explained_variance_, _ = solved(X, self.n_components)
+        self.U_, self.s, _ = np.linalg.svd(X - self.mean_, full_matrices=False)
+
+
+def correlation_loadings(X):
+    _, V, variances, _ = solved(X)
+    spreads = np.asarray(X, float).std(axis=0, ddof=1)
+    return {"components": V, "loadings": V * np.sqrt(variances)[:, None] / spreads}
+
+
 STYLES = {
+    two_vectors_in_a_list: ("returns variances, ratios", {"variances", "ratios"}),
+    with_a_mask_and_no_warnings: ("returns components, variances, _", {"components"}),
+    KeepsStepsOnTheWay: ("k is the count", {"components", "variances"}),
+    ScikitLearnsWithMore: ("", {"components", "variances"}),
+    correlation_loadings: ("", {"components", "loadings"}),
     eigenpairs: ("returns variances, components", {"components", "variances"}),
     nested_lists: ("returns scores", {"scores"}),
     list_of_components: ("returns components", {"components"}),
@@ -545,6 +585,7 @@ def divides_by_no_deviation(X):
         (ReconstructsWithoutMean, "mean-not-restored"),
         (shares_of_the_kept, "ratio-of-kept"),
         (turns_the_wrong_way, "projects-transposed"),
+        (lambda X, k: solved(X)[1][1 : k + 1], "skips-first"),
         (needs_two, "single-component"),
         (divides_by_no_deviation, "zero-deviation"),
         (mislabelled("explained_variance_", lambda X, v: np.sqrt(v)), "roots-for-variances"),
@@ -571,6 +612,56 @@ def divides_by_no_deviation(X):
 def test_a_mistake_is_named_whatever_the_conventions(target, cause):
     report = check(target)
     assert report.findings[0].cause == cause, str(report)
+
+
+def wrong_without_a_count(X, k):
+    _, V, _, scores = solved(X, k)
+    return scores if k else 2 * scores, V, []
+
+
+def misshapen_components(X, k):
+    return {"components": np.asarray(X, float)[:, :k] ** 2, "T": solved(X, k)[3]}
+
+
+def wrong_in_a_returned_dict(X):
+    _, V, variances, scores = solved(X)
+    return scores, {"components": V, "variances": 3.3 * variances}
+
+
+def drops_by_a_coarse_tolerance(X):
+    _, V, variances, _ = solved(X)
+    return V[variances >= 1e-3 * variances[0]]
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        wrong_without_a_count,
+        misshapen_components,
+        wrong_in_a_returned_dict,
+        drops_by_a_coarse_tolerance,
+    ],
+)
+def test_no_reading_hides_a_fault(target):
+    assert check(target).verdict == "failed"
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda X, k: solved(X, k)[3] @ solved(X, k)[1],
+        lambda X: [{"value": 1.0, "vector": each} for each in solved(X)[1]],
+    ],
+    ids=["only a reconstruction", "a dict for each component"],
+)
+def test_what_cannot_be_read_is_not_called_wrong(target):
+    with pytest.raises(pca_conformance.CannotRun, match="cannot be read as a PCA"):
+        check(target)
+
+
+def test_a_returned_number_is_said_not_to_be_judged():
+    report = check(lambda X: (solved(X)[1], 0.5))
+    assert report.reading.endswith("Not judged: returned value 2.")
 
 
 def test_an_argument_without_effect_is_not_taken_for_the_count():
@@ -687,6 +778,15 @@ def test_init_writes_the_reading(tmp_path):
     done, report = checked(tmp_path, "m")
     assert done.returncode == 0, done.stdout
     assert {"scipy", "numpy"} <= report["target_versions"].keys() - {"mine"}
+
+
+def test_init_writes_the_limits_of_a_fixed_count(tmp_path):
+    (tmp_path / "mine.py").write_text(f"{SOURCE}\ndef two(X): return pca(X.T, 2)\n")
+    done = cli(tmp_path, "init", "mine.py:two", "--name", "m")
+    assert done.returncode == 0, done.stderr
+    table = tomllib.loads((tmp_path / "pca-conformance.toml").read_text())["targets"]["m"]
+    assert [each["when"] for each in table["limits"]] == ["p < 2", "n < 2"]
+    assert checked(tmp_path, "m")[0].returncode == 0
 
 
 def test_a_hang_on_a_wrong_guess_does_not_undo_the_reading(tmp_path):

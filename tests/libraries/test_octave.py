@@ -316,3 +316,14 @@ def test_an_imaginary_root_is_not_blamed_on_eig(check_source):
     )
     (finding,) = (each for each in check_source(source).findings if each.check == "output.dtype")
     assert finding.cause == "imaginary-root"
+
+
+def test_a_switch_named_for_the_mean_is_not_given_the_mean(check_source):
+    source = """
+function V = mine(X, k, demean)
+  if (nargin > 2 && demean) X = X - mean(X, 1); end
+  [~, ~, V] = svd(X, 'econ');
+  V = V(:, 1:k);
+end
+"""
+    assert check_source(source).findings[0].cause == "no-centring"

@@ -127,6 +127,7 @@ def reading_of(settings: TargetSettings, table: dict[str, Any]) -> dict[str, Any
         "names": settings.names | table.get("names", {}),
         "arguments": table.get("arguments", settings.arguments),
         "convert": table.get("convert", settings.convert),
+        "returns_several": len(table.get("returns", settings.returns)) > 1,
         "only_fractions": {"all", "count"} <= {*table.get("without", ()), *settings.without},
     } | {
         name: table.get("conventions", {}).get(name, getattr(settings.conventions, name))

@@ -73,6 +73,7 @@ CAUSES = [
             mistakes.unsorted(trial, check)
             and not evidence.reversed_order(trial, check)
             and not mistakes.smallest_kept(trial, check)
+            and not mistakes.skips_first(trial, check)
         ),
         akin=("ascending",),
     ),
@@ -136,7 +137,7 @@ CAUSES = [
     ),
     Cause(
         "unclipped",
-        "rounding leaves a null eigenvalue just below zero, and its root is NaN. Clip the "
+        "rounding leaves a null eigenvalue just below zero, where a root would be NaN. Clip the "
         "eigenvalues at zero.",
         check_ids("variance.nonnegative", "variance.values", "variance.order", "variance.singular"),
         mistakes.unclipped,
@@ -235,6 +236,15 @@ CAUSES = [
         VALUES,
         lambda trial, check: (
             evidence.reversed_order(trial, check) or mistakes.smallest_kept(trial, check)
+        ),
+    ),
+    Cause(
+        "skips-first",
+        "the first component is left out, as by a slice that starts at 1. Start at the first.",
+        VALUES,
+        mistakes.skips_first,
+        confirmed=lambda failures: any(
+            float(each["p"]) > float(each["k"]) + 1 for each in failures
         ),
     ),
     Cause(

@@ -90,10 +90,10 @@ class Group:
 
     def _shows_plainly(self, check: str) -> bool:
         """Whether the cause's own signature is on ordinary problems that fail this check first."""
+        if not self.cause or check not in self.cause.symptoms:
+            return False
         failures = (each for each in self.failures.get(check, ()) if each.symptoms[0] == check)
-        return bool(
-            _telling([each for each in failures if self.cause and self.cause.id in each.causes])
-        )
+        return bool(_telling([each for each in failures if self.cause.id in each.causes]))
 
     @property
     def checks(self) -> list[str]:

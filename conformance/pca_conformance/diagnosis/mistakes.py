@@ -320,6 +320,16 @@ def one_for_each_row(trial: Trial, check: str) -> bool:
     return trial.k in (trial.truth.n - 1, trial.truth.n) and trial.k > trial.truth.p
 
 
+def skips_first(trial: Trial, check: str) -> bool:
+    """Each direction is the eigenvector that comes next."""
+    V, true = directions(trial), trial.truth.variances
+    along = None if V is None or trial.k >= trial.truth.p else eigenvalues_of(V, trial)
+    slack = THRESHOLD * trial.bounds.dc
+    if along is None or true[0] - true[1] <= slack:
+        return False
+    return bool(np.abs(along - true[1 : trial.k + 1]).max() <= slack)
+
+
 def smallest_kept(trial: Trial, check: str) -> bool:
     """The directions are the last k eigenvectors, in either order."""
     V, true = directions(trial), trial.truth.variances

@@ -43,7 +43,7 @@ def not_projected(trial: Trial, check: str) -> bool:
     return np.abs(trial.truth.components[0]).max() < 1 - NEAR and any(
         name in outputs
         and outputs[name].shape == rows.shape
-        and _are_alike_but_for_a_shift(outputs[name].real, rows)
+        and _are_alike_but_for_a_shift(outputs[name].real.astype(float), rows)
         for name, rows in pairs
     )
 

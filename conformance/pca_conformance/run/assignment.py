@@ -84,7 +84,9 @@ def assigned(shown: dict[str, Array], problem: Problem, conventions: Conventions
     if found.shows_a_fit and not found.right:
         uncentred = _Assigner(public, problem, changed(conventions, centre="no")).assignment()
         found = replace(uncentred, is_uncentred=True) if uncentred.right else found
-    return replace(found, shown=shown)
+    numbers = [key for key in shown.keys() - arrays if key.isdigit() and shown[key].size]
+    unread = [key for key in sorted(numbers) if shown[key].dtype.kind == "f"]
+    return replace(found, shown=shown, unread=found.unread + unread)
 
 
 class _Assigner:
@@ -118,6 +120,11 @@ class _Assigner:
             is_usual = _is_usual(key, guesses[key]) and (self.cost or not self._is_unsorted(key))
             if is_usual or self._is_the_answer(key, guesses[key]):
                 self._take(key, guesses[key], must_fit=False)
+        for key in others:
+            # Its form is that of another output, and it is not right as that either.
+            is_misshapen = (named := _named(key)) and not _is_usual(key, guesses[key])
+            if is_misshapen and not self._is_near({guesses[key]: key}):
+                self._take(key, named, must_fit=False)
         left = [key for key in claims if key not in found.roles.values() and self.shown[key].size]
         found.unread = [key for key in left if not is_working(self.shown[key], self.truth)]
         found.oddities += sum(not self._is_near({guesses[key]: key}) for key in found.unread)
@@ -135,17 +142,17 @@ class _Assigner:
 
     def _is_the_answer(self, key: str, output: str | None) -> bool:
         """Whether an array must be judged, although it is wrong and has no usual name."""
-        roles = self.found.roles
-        if output in _DIRECTIONS and roles.keys().isdisjoint(_DIRECTIONS):
-            # Beside a transform that raises, this may still be the solver's raw result.
-            return _USUAL_CALLS[0] not in self.shown or not roles
+        roles, value, name = self.found.roles, self.shown[key], key.partition("(")[0]
         if not self.found.shows_a_fit or self._is_sorted_alone(key, output):
             return True
-        value, name = self.shown[key], key.partition("(")[0]
+        if output == "components":
+            # Beside a transform that raises, it may still be the solver's raw result.
+            return roles.keys().isdisjoint(_DIRECTIONS) and _USUAL_CALLS[0] not in self.shown
         is_named = output in _HINTS and bool(_HINTS[output].search(name))
         if output in ("scores", "held_scores"):
-            # No step on the way has just k columns for each row.
-            is_likely = is_named or self.count in value.shape or is_turned(value, self.truth)
+            # A step on the way that has k columns is an orthonormal basis, as of a random sketch.
+            is_cut = self.count in value.shape and not has_unit_vectors(value)
+            is_likely = is_named or is_cut or is_turned(value, self.truth)
             return is_likely and "held_scores" not in roles
         if output == "ratios":
             # Those that are rounded, or not sorted yet, are for display or a step on the way.
@@ -263,9 +270,14 @@ class _Assigner:
         return False
 
 
+def _named(key: str) -> str | None:
+    """The output with this usual name: of an attribute, a getter or a key of a returned dict."""
+    return OUTPUT_OF.get(re.sub(r"^\d\.|\(\)$", "", key.lower()))
+
+
 def _is_usual(key: str, guess: str | None) -> bool:
     """A usual name says nothing where the array has the form of the other kind of matrix."""
-    named = OUTPUT_OF.get(key.lower().removesuffix("()"))
+    named = _named(key)
     return named is not None and (named == guess or "scores" not in (named, guess) or not guess)
 
 

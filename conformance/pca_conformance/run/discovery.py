@@ -16,10 +16,10 @@ from pca_conformance.targets.settings import TargetSettings
 _X = Recipe(23, 4, offset=1.0, scale=3.0, seed=1).build()
 _OTHER = Problem(_X, unseen_rows(_X), origin=EASY.origin)
 # A target that keeps a fixed share of the variance keeps most components of the first, and few
-# of the second.
+# of the second. None is so small that a tolerance for null variances would drop it.
 _EVEN = Recipe(40, 12, spectrum="slow", offset=1.0, seed=2).build()
 _FLAT, _STEEP = (
-    Problem(X, unseen_rows(X), origin=EASY.origin) for X in (_EVEN, _EVEN.cumsum(1).cumsum(1))
+    Problem(X, unseen_rows(X), origin=EASY.origin) for X in (_EVEN, _EVEN.cumsum(axis=1))
 )
 _CUTTING_FRACTION = 0.85
 _TWICE = _OTHER.changed(X=_X[:, [0, 1, 2, 0]], held_out=_OTHER.held_out[:, [0, 1, 2, 0]])

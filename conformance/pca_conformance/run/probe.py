@@ -51,10 +51,13 @@ def probe(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Ca
 
 def _error_without_count(whole: Observation, cut: Observation | None) -> str | None:
     """A count of None may get past the fit, and fail only in a method or give nothing."""
-    if any(not each.size for each in whole.outputs.values()):
+    if not cut or cut.error or cut.errors:
+        return None
+    if any(
+        each.size and not whole.outputs.get(name, each).size for name, each in cut.outputs.items()
+    ):
         return "no components came back"
-    is_cut_sound = cut and not cut.error and not cut.errors
-    return next(iter(whole.errors.values()), None) if is_cut_sound else None
+    return next(iter(whole.errors.values()), None)
 
 
 def _claimed(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Capabilities:

@@ -109,11 +109,18 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
         if readable := [each for each in tried if each.is_plausible]:
             best = max(readable, key=lambda each: each.merit)
             # An argument that it cannot do without may still be a count, and be ignored.
-            if not best.has_idle_count or _is_count_by_name(best.table):
+            is_counted = not best.has_idle_count or _is_count_by_name(best.table)
+            if is_counted and (best.found.right or not any(map(_only_reconstructs, tried))):
                 return _confirmed(adapter, settings, best)
     if target.configured:
         return None
     raise CannotRun(_why_unread(target, tried), _table_to_write(target))
+
+
+def _only_reconstructs(reading: Reading) -> bool:
+    """Read the other way round, a reconstruction has the shape of scores."""
+    roles = reading.found.roles
+    return "reconstruction" in roles and roles.keys().isdisjoint({"components", "scores"})
 
 
 def _count_name(table: Table) -> str:
@@ -196,11 +203,8 @@ def _confirmed(adapter: Adapter, settings: TargetSettings, best: Reading) -> Rea
     names = best.table.get("names", {}) | _method_names(best)
     # An argument named X still has to be told, where it is the constructor's.
     names = {key: name for key, name in names.items() if key != name or key == "X"}
-    for output, name in _attribute_names(found).items():
-        is_promised = any(
-            each[-1] == "_" and each in found.shown for each in OUTPUTS[output].aliases
-        )
-        names |= {} if best.promises_scikit_learn and (is_promised or not name) else {output: name}
+    own = _attribute_names(found)
+    names |= _beside_scikit_learns(own, found) if best.promises_scikit_learn else own
     positions = {key: output for output, key in found.roles.items()} | found.singles
     arrays = (key for key, value in found.shown.items() if value.size > 1)
     last = max((int(key) for key in arrays if key.isdigit()), default=0)
@@ -236,6 +240,16 @@ def _attribute_names(found: Assignment) -> dict[str, str]:
         if key != usual and not is_rightly_scalar:
             names[output] = key.removesuffix("()")
     return names
+
+
+def _beside_scikit_learns(names: dict[str, str], found: Assignment) -> dict[str, str]:
+    """Other names promise no convention, so only components and usual getters are taken up."""
+    is_lacking = found.shown.keys().isdisjoint(OUTPUTS["components"].aliases)
+    return {
+        output: name
+        for output, name in names.items()
+        if name in OUTPUTS[output].aliases or (name and output == "components" and is_lacking)
+    }
 
 
 def _why_unread(target: Target, tried: list[Reading]) -> str:

@@ -66,6 +66,8 @@ def has_unit_vectors(matrix: Array) -> bool:
 @np.errstate(all="ignore")
 def is_working(value: Array, truth: Truth) -> bool:
     """Whether it is a step on the way: the data, centred or scaled, X'X, a scale, order or mask."""
+    if value.dtype.kind == "b":
+        return True
     value, spreads = (
         value.real,
         truth.X.std(axis=0) if value.size in (truth.p, truth.X.size) else np.ones(1),
@@ -73,8 +75,6 @@ def is_working(value: Array, truth: Truth) -> bool:
     if value.shape == (truth.p, truth.p) and np.allclose(value, value.T, rtol=_SAME, atol=0):
         return any(_is_scaled(value, rows.T @ rows) for rows in (truth.centred, truth.X))
     if value.size == max(value.shape, default=0) <= truth.p:
-        if value.dtype.kind == "b":
-            return True
         vector = value.ravel()
         is_order = vector.dtype.kind in "iu" or sorted(vector - vector.min()) == [
             *range(len(vector))
@@ -86,8 +86,7 @@ def is_working(value: Array, truth: Truth) -> bool:
     return any(
         each.shape == truth.X.shape
         and (
-            _close(each, truth.X)
-            or _close(each, truth.centred)
+            _close(each - each.mean(axis=0), truth.centred)
             or _close(each + truth.centred, truth.X)  # The mean, once for each row.
             or _proportional(each, truth.centred / spreads)
         )

@@ -119,7 +119,8 @@ def _set_entries(table: Any, entries: list[Table]) -> None:
 
 
 def _item(value: Any) -> Any:
-    item = tomlkit.item(value)
-    return (
-        item.multiline(len(item.as_string()) > _LONGEST_LINE) if isinstance(value, list) else item
-    )
+    if not isinstance(value, list):
+        return tomlkit.item(value)
+    item = tomlkit.array()  # Left to itself, tomlkit makes a section of each table in a list.
+    item.extend(value)
+    return item.multiline(len(item.as_string()) > _LONGEST_LINE)

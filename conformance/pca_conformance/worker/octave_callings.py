@@ -26,10 +26,7 @@ def callings(inputs: int, has_varargin: bool, names: List[str]) -> List[List[str
     if inputs > 2:
         rest = ["_"] * (inputs - 3)
         usual += [["X", "_", "k", *rest], ["X", "k", "_", *rest], ["X", "_", "_", *rest]]
-    named = [each for each in _by_name(names[:inputs]) if each not in usual][:_MOST_BY_NAME]
-    # Any number in place of the mean gives an answer, though a wrong one.
-    with_mean = [each for each in named if "mean" in each]
-    return with_mean + usual + [each for each in named if each not in with_mean]
+    return usual + [each for each in _by_name(names[:inputs]) if each not in usual][:_MOST_BY_NAME]
 
 
 def _by_name(names: List[str]) -> List[List[str]]:

@@ -65,7 +65,8 @@ class Recording:
             for output in self.subject.attributes:
                 self.keep(output, self.subject.attribute, model, output)
         named = [value for _, value, _ in self.results[earlier:]]
-        for position, value in positional(model) or positional(self.subject.returned_by_fit(model)):
+        returned = model if is_values(model) else self.subject.returned_by_fit(model)
+        for position, value in positional(returned, self.subject.returns_several):
             if not is_values(model) or not any(value is other for other in named):
                 self.keep(position, lambda item: item, value)
         if is_values(model):

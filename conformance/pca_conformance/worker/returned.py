@@ -3,6 +3,10 @@
 from numbers import Number
 from typing import Any, List, Optional, Tuple
 
+import numpy as np
+
+_MOST_OUTPUTS = 6
+
 
 def is_values(result: Any) -> bool:
     """Whether it is an array or a sequence of them, and not a model."""
@@ -15,10 +19,11 @@ def first_matrix(result: Any) -> Any:
     return next((each for each in parts if getattr(each, "ndim", 0) == 2), result)
 
 
-def positional(result: Any) -> List[Tuple[str, Any]]:
+def positional(result: Any, is_by_place: bool = False) -> List[Tuple[str, Any]]:
     """The values of a returned array or tuple, by position from 1.
 
-    A list of numbers or of like rows is one array. One of (eigenvalue, vector) pairs is two.
+    A list of numbers is one array, and one of (eigenvalue, vector) pairs is two. A list that looks
+    like the rows of a matrix is one too, unless it is known to hold several outputs.
     """
     if not is_values(result):
         return []
@@ -26,9 +31,19 @@ def positional(result: Any) -> List[Tuple[str, Any]]:
     if isinstance(result, list) and result:
         if all(_is_eigenpair(each) for each in result):
             values = list(zip(*result))
-        elif _length(result[0]) is not None and len(set(map(_length, result))) == 1:
+        elif not is_by_place and _is_one_array(result):
             values = [result]
     return [(str(position), value) for position, value in enumerate(values, 1)]
+
+
+def _is_one_array(items: List[Any]) -> bool:
+    if _length(items[0]) is None or len(set(map(_length, items))) > 1:
+        return False
+    if isinstance(items[0], (Number, list)) or len(items) > _MOST_OUTPUTS:
+        return True
+    return bool(
+        abs(np.linalg.norm(items[0]) - 1) < 1e-3
+    )  # Components, and not a mean or variances.
 
 
 def _length(value: Any) -> Optional[int]:

@@ -29,6 +29,7 @@ class Subject:
     ) -> None:
         """`tables` holds the declared outputs and options, as `features.worker_tables` gives."""
         names, self.sample_axis = reading["names"], int(reading["samples"] == "columns")
+        self.returns_several = bool(reading.get("returns_several"))
         self.attributes, self.calls = tables["attributes"], tables["calls"]
         self.options = options = tables["options"]
         self.instance = None

@@ -24,7 +24,9 @@ _NO_COUNT = re.compile(
     r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten|weight|kernel|gamma|degree|coef",
     re.I,
 )
-MEAN_NAME = re.compile(r"mean|^mu$|^avg|average|^cent(er|re|roid)$", re.I)
+MEAN_NAME = re.compile(
+    r"^(?!de_?mean|do|is|use|sub|rem|no|zero|with).*(mean|avg|average)|^mu$|^centroid$", re.I
+)
 DATA_NAME = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
 FIT_NAMES = (
     "fit",
@@ -194,7 +196,8 @@ def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
 
 def _members(holder: Any, depth: int = 2) -> Iterator[Tuple[str, Any]]:
     if is_values(holder):
-        inner = [position for position, item in positional(holder) if not is_values(item)]
+        items = positional(holder) if isinstance(holder, tuple) else []
+        inner = [position for position, item in items if not is_values(item)]
         names = list(getattr(holder, "_fields", inner))
     elif isinstance(holder, Mapping):
         names = list(holder)

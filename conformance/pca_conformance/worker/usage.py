@@ -79,7 +79,7 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
             "model = ", "result = " if is_result else "model = ", 1
         )
     result = model if is_values(model) else subject.returned_by_fit(model)
-    for position, value in positional(result):
+    for position, value in positional(result, subject.returns_several):
         is_item = isinstance(result, (tuple, list)) and any(value is each for each in result)
         lines[position] = "result[{}]".format(int(position) - 1) if is_item else "result"
     for call in [

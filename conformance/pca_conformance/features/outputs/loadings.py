@@ -125,7 +125,8 @@ def _beside_components(trial: Trial) -> Measure | None:
     """Loadings that come beside the components are those components, scaled by one rule.
 
     |L_i - c_i v_i| <= c_1 (dv + dl / l_i), where c_i is 1, s_i with any divisor, or the singular
-    value. The loadings may be rows or columns.
+    value. The loadings may be rows or columns, and each may be divided by its column's deviation,
+    which makes it a correlation.
     """
     given, V, k = trial.observation.outputs, trial["components"], trial.nonnull
     if (
@@ -137,6 +138,7 @@ def _beside_components(trial: Trial) -> Measure | None:
     n, deviations = trial.truth.n, np.sqrt(trial.variances[:k])
     scales = [np.ones(k), *(deviations * math.sqrt(factor) for factor in (1, (n - 1) / n, n - 1))]
     bounds = trial.bounds.dv + trial.bounds.variance / trial.variances[:k]
+    spreads = column_norms(trial.truth.centred) / math.sqrt(n - 1)
     found = [
         worst_of(
             "loadings",
@@ -146,9 +148,10 @@ def _beside_components(trial: Trial) -> Measure | None:
             c[0] * bounds,
             c[0],
         )
-        for L in (given["loadings"].real, given["loadings"].real.T)
+        for given_as in (given["loadings"].real, given["loadings"].real.T)
+        if given_as.shape == V.shape
+        for L in (given_as, np.where(spreads > trial.bounds.dx, given_as, 0) * spreads)
         for c in scales
-        if L.shape == V.shape
     ]
     return worse(min(found, key=lambda each: each.ratio, default=None))
 
