@@ -325,7 +325,30 @@ def correlation_loadings(X):
     return {"components": V, "loadings": V * np.sqrt(variances)[:, None] / spreads}
 
 
+class HasAShareElsewhere:
+    def fit(self, X):
+        self.mean, self.components, self.eigenvalues, _ = solved(X)
+
+    def leading(self, threshold=0.9):
+        shares = self.eigenvalues.cumsum() / self.eigenvalues.sum()
+        return np.arange((shares < threshold).sum() + 1)
+
+
+class ForeignNames:
+    def __init__(self, t):
+        self.t = t
+
+    def modell(self, anteil):
+        _, V, variances, _ = solved(self.t)
+        self.a = V[: (variances.cumsum() < anteil * variances.sum()).sum() + 1]
+
+    def unrelated(self, n_components, m, dims):
+        raise ValueError("not about the fit")
+
+
 STYLES = {
+    ForeignNames: ("modell is fit; anteil is the count", {"components"}),
+    HasAShareElsewhere: ("", {"components", "variances"}),
     two_vectors_in_a_list: ("returns variances, ratios", {"variances", "ratios"}),
     with_a_mask_and_no_warnings: ("returns components, variances, _", {"components"}),
     KeepsStepsOnTheWay: ("k is the count", {"components", "variances"}),
@@ -657,6 +680,19 @@ def test_no_reading_hides_a_fault(target):
 def test_what_cannot_be_read_is_not_called_wrong(target):
     with pytest.raises(pca_conformance.CannotRun, match="cannot be read as a PCA"):
         check(target)
+
+
+def test_what_is_right_one_way_round_and_wrong_the_other_gets_no_verdict():
+    def centres_each_column(X, k):
+        return np.linalg.svd(X - X.mean(axis=0, dtype=float), full_matrices=False)[0][:, :k]
+
+    with pytest.raises(pca_conformance.CannotRun, match="can be read in two ways"):
+        check(centres_each_column)
+    in_columns = check(
+        centres_each_column, conventions={"samples": "columns", "vectors": "columns"}
+    )
+    assert in_columns.findings[0].cause == "centred-across"
+    assert check(centres_each_column, conventions={"score_scale": "unit-norm"})
 
 
 def test_a_returned_number_is_said_not_to_be_judged():

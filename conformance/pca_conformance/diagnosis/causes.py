@@ -148,7 +148,7 @@ CAUSES = [
         "eigenvalues at zero, and divide by no null one.",
         check_ids("output.dtype"),
         mistakes.imaginary_root,
-        akin=("unclipped",),
+        akin=("unclipped", "general-eig"),
         contained=True,
     ),
     Cause(

@@ -80,6 +80,10 @@ OF_EXCEPTIONS = [
         "has dropped it. Mend the line that the error names.",
         RAISING,
         mistakes.raises(r"NameError|UnboundLocalError|ImportError|has no attribute|' undefined"),
+        # Otherwise the name exists, but not on what an odd input or an earlier call has made.
+        confirmed=lambda failures: any(
+            each["p"] != 1 and each["route"] != "refit" for each in failures
+        ),
     ),
     Cause(
         "precision-at-tie",

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from pca_cases.recipes import Recipe
 from pca_conformance.adapters import Adapter
 from pca_conformance.core.canonical import changed
 from pca_conformance.core.errors import CannotRun
 from pca_conformance.core.problem import Observation, Problem, unseen_rows
-from pca_conformance.features import OPTIONS, OUTPUTS
+from pca_conformance.features import OPTIONS, OUTPUT_OF, OUTPUTS
 from pca_conformance.run.assignment import METHOD_CALL, Assignment, assigned
+from pca_conformance.run.recognition import has_unit_vectors
 from pca_conformance.targets.resolving import Target
 from pca_conformance.targets.settings import TargetSettings
 from pca_conformance.worker.survey import COUNT_NAME, FIT_NAMES
@@ -57,7 +60,8 @@ class Reading:
     @property
     def is_final(self) -> bool:
         is_sound = self.found.shows_a_fit and (self.found.is_right or self.promises_scikit_learn)
-        return is_sound and self.projects and (self.counts or not _count_name(self.table))
+        is_sound = is_sound and self.projects and not self.lone_unit_scores
+        return is_sound and (self.counts or not _count_name(self.table))
 
     @property
     def is_plausible(self) -> bool:
@@ -67,6 +71,15 @@ class Reading:
         is_given_sizes = not {"n", "p"}.isdisjoint(self.table.get("arguments", ()))
         is_believed = self.found.is_exact if is_given_sizes else self.found.right or not is_odd_fit
         return self.found.shows_a_fit and bool(is_believed)
+
+    @property
+    def lone_unit_scores(self) -> str:
+        """The key of nameless scores of unit norm, if nothing else shows the directions."""
+        roles = self.found.roles
+        key = roles.get("scores", "")
+        is_alone = roles.keys().isdisjoint({"components", "loadings", "held_scores"})
+        is_lone = key and is_alone and key not in OUTPUT_OF
+        return key if is_lone and has_unit_vectors(self.found.shown[key]) else ""
 
     @property
     def projects(self) -> bool:
@@ -108,6 +121,7 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
                 break
         if readable := [each for each in tried if each.is_plausible]:
             best = max(readable, key=lambda each: each.merit)
+            best = _unless_dual(target, best, readable)
             # An argument that it cannot do without may still be a count, and be ignored.
             is_counted = not best.has_idle_count or _is_count_by_name(best.table)
             if is_counted and (best.found.right or not any(map(_only_reconstructs, tried))):
@@ -115,6 +129,26 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
     if target.configured:
         return None
     raise CannotRun(_why_unread(target, tried), _table_to_write(target))
+
+
+def _unless_dual(target: Target, best: Reading, readable: list[Reading]) -> Reading:
+    """Scores of unit norm are also the components of the transposed data, centred the wrong way."""
+    key = best.lone_unit_scores
+    others = [each for each in readable if each.found.roles.get("components") == key]
+    if not others or not best.found.right:
+        return best
+    if best.found.is_uncentred:
+        return max(others, key=lambda each: each.merit)
+    right, wrong = (each.table["conventions"]["samples"] for each in (best, others[0]))
+    raise CannotRun(
+        f"{target.name} can be read in two ways. If samples are {wrong}, it gives components and "
+        f"is wrong: it centres along the wrong axis. If they are {right}, it gives scores of unit "
+        "norm. Say which in pca-conformance.toml, and run `pca-conformance check mine`:",
+        [
+            *_table_to_write(target)[:2],
+            f'conventions = {{ samples = "{wrong}", vectors = "columns" }}',
+        ],
+    )
 
 
 def _only_reconstructs(reading: Reading) -> bool:
@@ -157,20 +191,24 @@ def _read(
     is_cut = any(problem.n_components in value.shape for value in seen.outputs.values())
     counts = bool(name) and (is_cut or takes_share)
     may_be_share = name and not counts and (seen.error or not _is_usual_count(table))
+    fewer = None
     if may_be_share and (as_share := _taken_as_share(adapter, table, problem)):
-        (table, seen), counts = as_share, True
+        (table, fewer, seen), counts = as_share, True
     base = changed(settings.conventions, **table["conventions"])
     found = assigned(seen.outputs, problem, base)
-    if table.get("borrowed") and not _takes_share(table):
-        read = (seen.outputs[key] for key in found.roles.values())
-        counts = any(problem.n_components in value.shape for value in read)
+    # An argument of another method counts only if it changes what is read.
+    read = {key: seen.outputs[key].shape for key in found.roles.values()}
+    if table.get("borrowed") and fewer:
+        counts = any(np.shape(fewer.outputs.get(key, ())) != read[key] for key in read)
+    elif table.get("borrowed") and not takes_share:
+        counts = any(problem.n_components in shape for shape in read.values())
     return Reading(table, found, counts, seen.error or "")
 
 
 def _taken_as_share(
     adapter: Adapter, table: Table, problem: Problem
-) -> tuple[Table, Observation] | None:
-    """The table and the answer, if asking for more of the variance gives more."""
+) -> tuple[Table, Observation, Observation] | None:
+    """The table, a smaller answer and a larger, if asking for more of the variance gives more."""
     for form in ({}, {"fraction": "percent"}):
         other = table | {"conventions": table["conventions"] | form, "without": ["all", "count"]}
         answers: list[Observation] = []
@@ -179,7 +217,7 @@ def _taken_as_share(
             if seen.fatal:
                 return None
             if answers and _size(seen) > _size(answers[0]):
-                return other, seen
+                return other, answers[0], seen
             answers += [seen] * bool(_size(seen))
     return None
 

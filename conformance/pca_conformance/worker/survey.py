@@ -35,10 +35,11 @@ FIT_NAMES = (
     "fit_transform",
     "pca",
     "run",
+    "reduce",
+    "project",
+    "transform",
     "compute",
     "calc",
-    "reduce",
-    "transform",
     "__call__",
 )
 # Only to look at a target is no reason to have it draw, write or delete.
@@ -76,40 +77,46 @@ def _names(subject: Subject) -> List[Names]:
         found += [{}] if subject.is_estimator else []
         for data in _data_names(accepted):
             is_first = data == next(iter(accepted)) and not subject.is_estimator
-            found += _with_counts({} if is_first else {"X": data}, accepted, data)
+            found += _with_counts({} if is_first else {"X": data}, accepted, data, {})
         return found[:_MOST_CALLINGS]
     fits = _fitting_methods(subject.origin)
-    takes_data = [name for name in _data_names(accepted) if DATA_NAME.search(name) or not fits]
-    for data in takes_data:
-        # Unless a method is named for fitting, the constructor most likely does that.
-        is_named = any(name in FIT_NAMES[:3] for name in fits)
+    # Unless a method is named for fitting, the constructor most likely does that.
+    is_named = any(name in FIT_NAMES[:3] for name in fits)
+    last: List[Names] = []
+    for data in _data_names(accepted):
+        is_likely = DATA_NAME.search(data) or not fits
         for fit in [*fits[:2], ""] if is_named else ["", *fits[:2]]:
-            later = _later(subject, fit)
-            found += _with_counts({"X": data, "fit": fit}, dict(later, **accepted), data)
+            tables = _with_counts(
+                {"X": data, "fit": fit}, _own(subject, fit), data, _others(subject)
+            )
+            (found if is_likely else last).extend(tables)
     for fit in fits:
         own = signatures.method_parameters(subject.origin, fit)
-        for data in _data_names(own)[:2]:
-            later = dict(_later(subject, fit), **accepted)
-            found += _with_counts(
-                {"X": data, "fit": fit}
-                if data not in (*accepted, next(iter(own)))
-                else {"fit": fit},
-                later,
-                data,
-            )
-    return found[:_MOST_CALLINGS] or [{}]
+        for data in _data_names(own):
+            is_first = data in (*accepted, next(iter(own)))
+            names = {"fit": fit} if is_first else {"X": data, "fit": fit}
+            found += _with_counts(names, _own(subject, fit), data, _others(subject))
+    return (found[:_MOST_CALLINGS] + last[: 0 if is_named else _MOST_CALLINGS // 2]) or [{}]
 
 
-def _later(subject: Subject, fit: str) -> signatures.Parameters:
-    """Where a count may be given after the constructor: to fit, or to a method that projects."""
-    later = signatures.method_parameters(subject.origin, fit)
-    for name in _public_methods(subject.origin):
-        own = signatures.method_parameters(subject.origin, name)
-        later = dict(
-            {key: own[key] for key in own if COUNT_NAME.search(key) and not DATA_NAME.search(key)},
-            **later,
-        )
-    return later
+def _own(subject: Subject, fit: str) -> signatures.Parameters:
+    """Those of the constructor and of the method that fits."""
+    accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
+    return dict(signatures.method_parameters(subject.origin, fit), **accepted)
+
+
+def _others(subject: Subject) -> signatures.Parameters:
+    """Those of any method that are named like a count: it may be given only to project."""
+    methods = (
+        signatures.method_parameters(subject.origin, each)
+        for each in _public_methods(subject.origin)
+    )
+    return {
+        key: own[key]
+        for own in methods
+        for key in own
+        if COUNT_NAME.search(key) and not DATA_NAME.search(key) and key not in subject.params
+    }
 
 
 def _data_names(accepted: signatures.Parameters) -> List[str]:
@@ -119,18 +126,24 @@ def _data_names(accepted: signatures.Parameters) -> List[str]:
     )[:2]
 
 
-def _with_counts(names: Names, accepted: signatures.Parameters, data: str) -> List[Names]:
+def _with_counts(
+    names: Names, own: signatures.Parameters, data: str, others: signatures.Parameters
+) -> List[Names]:
     def may_count(each: inspect.Parameter) -> bool:
         numeric = each.default in (None, each.empty) or type(each.default) in (int, float)
-        return numeric and each.name != data and not _NO_COUNT.search(each.name)
+        return numeric and each.name not in (data, *means) and not _NO_COUNT.search(each.name)
 
-    means = [
-        name for name in signatures.required(accepted) if name != data and MEAN_NAME.search(name)
-    ]
+    def unlikeliness(name: str) -> Tuple[bool, ...]:
+        is_likely = name in required or COUNT_NAME.search(name)
+        return not (name in own and is_likely), name != "n_components", not COUNT_NAME.search(name)
+
+    required = signatures.required(own)
+    means = [name for name in required if name != data and MEAN_NAME.search(name)]
     names = dict(names, given_mean=means[0]) if means else names
-    counts = [name for name, each in accepted.items() if may_count(each) and name not in means]
-    counts.sort(key=lambda name: (name != "n_components", not COUNT_NAME.search(name)))
-    return [dict(names, n_components=name) for name in counts[:3]] + [names]
+    counts = [name for name, each in dict(others, **own).items() if may_count(each)]
+    return [dict(names, n_components=name) for name in sorted(counts, key=unlikeliness)[:3]] + [
+        names
+    ]
 
 
 def _public_methods(cls: Any) -> List[str]:
