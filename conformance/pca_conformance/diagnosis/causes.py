@@ -5,6 +5,7 @@ import numpy as np
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis import (
     centring,
+    counting,
     evidence,
     iteration,
     mislabelling,
@@ -193,14 +194,14 @@ CAUSES = [
         "count-ignored",
         "the count is not used. Cut the components to it after sorting.",
         check_ids("choice.count"),
-        mistakes.count_ignored,
+        counting.count_ignored,
     ),
     Cause(
         "small-ones-dropped",
         "components are dropped below a fixed variance, which depends on the data's units. Compare "
         "with the largest variance times the rounding error.",
         check_ids("choice.count"),
-        mistakes.small_ones_dropped,
+        counting.small_ones_dropped,
         akin=("absolute-epsilon",),
     ),
     Cause(
@@ -208,19 +209,19 @@ CAUSES = [
         "a component comes back for each row, as from the n x n Gram matrix. Keep at most "
         "min(n, p) of them.",
         check_ids("choice.count"),
-        mistakes.one_for_each_row,
+        counting.one_for_each_row,
     ),
     Cause(
         "fraction-of-deviations",
         "the fraction is taken of the singular values. Take it of their squares.",
         check_ids("choice.fraction"),
-        mistakes.fraction_of_deviations,
+        counting.fraction_of_deviations,
     ),
     Cause(
         "fraction-one-short",
         "the component that reaches the fraction is left out. Keep one more.",
         check_ids("choice.fraction"),
-        mistakes.one_too_few,
+        counting.one_too_few,
     ),
     Cause(
         "transposed",

@@ -21,7 +21,7 @@ from pca_conformance.run.gathering import gathered, single_vectors
 from pca_conformance.run.inference import best_reading, is_nearly_right, unexplained
 from pca_conformance.run.recognition import has_unit_vectors, is_turned, is_working, output_of
 from pca_conformance.targets.settings import ONE_AT_A_TIME
-from pca_conformance.worker.survey import GOES_BACK
+from pca_conformance.worker.python_callings import GOES_BACK
 
 METHOD_CALL = re.compile(r"(\w+)\((\w+)\)")
 """The key of what a method gives for the unseen rows, or for what another method gave."""

@@ -35,7 +35,7 @@ from pca_conformance.run.discovery import (
 )
 from pca_conformance.run.judge import SINGLE_CHECKS, Judge, Judgement
 from pca_conformance.run.probe import EASY_COUNT, probe
-from pca_conformance.run.reading import find_reading
+from pca_conformance.run.search import find_reading
 from pca_conformance.targets.resolving import Target
 from pca_conformance.targets.settings import OUTPUT_OF_METHOD
 

@@ -4,7 +4,7 @@ import re
 from itertools import product
 from typing import List
 
-from .survey import COUNT_NAME, DATA_NAME, MEAN_NAME
+from .python_callings import COUNT_NAME, DATA_NAME, MEAN_NAME
 
 _HEADER = re.compile(r"^[ \t]*function\b[^(\n%]*\(([^)]*)\)", re.M)
 _OF_THE_MEAN = re.compile(r"^m_?[A-Zx]")

@@ -9,11 +9,12 @@ import numpy as np
 from . import provenance
 from .figures import closing_figures
 from .loading import load
+from .python_callings import callings
 from .recording import Recording, describe
 from .refusals import Attempt, has_own_path, is_deliberate
 from .routes import ROUTES, Request, fit, no_matrix, options_of, other_container
 from .subject import Subject
-from .survey import callings, survey
+from .survey import survey
 from .usage import usage
 
 _FIT = "fit"

@@ -1,0 +1,154 @@
+"""The ways in which a Python class or function might be called, from the names in it."""
+
+import inspect
+import re
+from typing import Any, Dict, List, Tuple
+
+from . import signatures
+from .subject import Subject
+
+Names = Dict[str, str]
+COUNT_NAME = re.compile(
+    r"^[kdmqrnl]$|comp|dim|^n_?pc|num|top|rank|keep|kept|feat|reduc|^n_|var|perc|thresh", re.I
+)
+_NO_COUNT = re.compile(
+    r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten|weight|kernel|gamma|degree|coef",
+    re.I,
+)
+MEAN_NAME = re.compile(
+    r"^(?!de_?mean|do|is|use|sub|rem|no|zero|with).*(mean|avg|average)|^mu$|^centroid$", re.I
+)
+DATA_NAME = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
+FIT_NAMES = (
+    "fit",
+    "train",
+    "learn",
+    "fit_transform",
+    "pca",
+    "run",
+    "reduce",
+    "project",
+    "transform",
+    "compute",
+    "calc",
+    "__call__",
+)
+# Only to look at a target is no reason to have it draw, write or delete.
+_NOT_CALLED = re.compile(
+    r"^_(?!_call__)|plot|show|draw|disp|visual|print|save|load(?!ing)|write|read|dump|export|delete|"
+    r"remove|clear|reset|close|exit|main|test|demo|^set_|^to_|^from_|param|metadata",
+    re.I,
+)
+GOES_BACK = re.compile("inverse|^inv_|reconstruct|recover|restore|back|decode|decompress", re.I)
+_MOST_CALLINGS = 12
+
+
+def callings(subject: Subject) -> List[Dict[str, Any]]:
+    """Tables under which the target might be called, the likeliest first."""
+    return [{"names": each, "borrowed": _is_borrowed(subject, each)} for each in _names(subject)]
+
+
+def _is_borrowed(subject: Subject, names: Names) -> bool:
+    """Whether the count is known only from a method that may have nothing to do with the answer."""
+    methods = (names.get("fit", "fit"), "transform")
+    own = [signatures.method_parameters(subject.origin, each) for each in methods]
+    is_own = any(names.get("n_components") in each for each in (subject.accepted, *own))
+    return "n_components" in names and subject.instance is None and not is_own
+
+
+def _names(subject: Subject) -> List[Names]:
+    accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
+    if subject.instance is not None:
+        inner = [key for key in subject.instance.get_params() if key.endswith("__n_components")]
+        return [{"n_components": key} for key in inner[-1:]] + [{}]
+    found: List[Names] = []
+    if not inspect.isclass(subject.origin):
+        found += [{}] if subject.is_estimator else []
+        for data in _data_names(accepted):
+            is_first = data == next(iter(accepted)) and not subject.is_estimator
+            found += _with_counts({} if is_first else {"X": data}, accepted, data, {})
+        return found[:_MOST_CALLINGS]
+    fits = _fitting_methods(subject.origin)
+    # Unless a method is named for fitting, the constructor most likely does that.
+    is_named = any(name in FIT_NAMES[:3] for name in fits)
+    last: List[Names] = []
+    for data in _data_names(accepted):
+        is_likely = DATA_NAME.search(data) or not fits
+        for fit in [*fits[:2], ""] if is_named else ["", *fits[:2]]:
+            tables = _with_counts(
+                {"X": data, "fit": fit}, _own(subject, fit), data, _others(subject)
+            )
+            (found if is_likely else last).extend(tables)
+    for fit in fits:
+        own = signatures.method_parameters(subject.origin, fit)
+        for data in _data_names(own):
+            is_first = data in (*accepted, next(iter(own)))
+            names = {"fit": fit} if is_first else {"X": data, "fit": fit}
+            found += _with_counts(names, _own(subject, fit), data, _others(subject))
+    return (found[:_MOST_CALLINGS] + last[: 0 if is_named else _MOST_CALLINGS // 2]) or [{}]
+
+
+def _own(subject: Subject, fit: str) -> signatures.Parameters:
+    """Those of the constructor and of the method that fits."""
+    accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
+    return dict(signatures.method_parameters(subject.origin, fit), **accepted)
+
+
+def _others(subject: Subject) -> signatures.Parameters:
+    """Those of any method that are named like a count: it may be given only to project."""
+    methods = (
+        signatures.method_parameters(subject.origin, each)
+        for each in public_methods(subject.origin)
+    )
+    return {
+        key: own[key]
+        for own in methods
+        for key in own
+        if COUNT_NAME.search(key) and not DATA_NAME.search(key) and key not in subject.params
+    }
+
+
+def _data_names(accepted: signatures.Parameters) -> List[str]:
+    names = signatures.required(accepted) or list(accepted)[:1]
+    return sorted(
+        names, key=lambda name: (not DATA_NAME.search(name), bool(COUNT_NAME.search(name)))
+    )[:2]
+
+
+def _with_counts(
+    names: Names, own: signatures.Parameters, data: str, others: signatures.Parameters
+) -> List[Names]:
+    def may_count(each: inspect.Parameter) -> bool:
+        numeric = each.default in (None, each.empty) or type(each.default) in (int, float)
+        return numeric and each.name not in (data, *means) and not _NO_COUNT.search(each.name)
+
+    def unlikeliness(name: str) -> Tuple[bool, ...]:
+        is_likely = name in required or COUNT_NAME.search(name)
+        return not (name in own and is_likely), name != "n_components", not COUNT_NAME.search(name)
+
+    required = signatures.required(own)
+    means = [name for name in required if name != data and MEAN_NAME.search(name)]
+    names = dict(names, given_mean=means[0]) if means else names
+    counts = [name for name, each in dict(others, **own).items() if may_count(each)]
+    return [dict(names, n_components=name) for name in sorted(counts, key=unlikeliness)[:3]] + [
+        names
+    ]
+
+
+def public_methods(cls: Any) -> List[str]:
+    methods = [name for name in dir(cls) if inspect.isroutine(getattr(cls, name, None))]
+    return [name for name in methods if not _NOT_CALLED.search(name)]
+
+
+def _fitting_methods(cls: Any) -> List[str]:
+    def place(name: str) -> Tuple[int, bool]:
+        hints = [at for at, hint in enumerate(FIT_NAMES) if hint in name.lower()]
+        return (
+            (FIT_NAMES.index(name), False)
+            if name in FIT_NAMES
+            else (min(hints, default=len(FIT_NAMES)), True)
+        )
+
+    methods = [name for name in public_methods(cls) if not GOES_BACK.search(name)]
+    methods = [name for name in methods if name != "__call__" or "__call__" in vars(cls)]
+    return ["fit"] if "fit" in methods else sorted(methods, key=place)[:4]
