@@ -8,6 +8,7 @@ import pytest
 
 import pca_conformance
 from running import checked, cli
+from zoo.base import PCA
 
 check = partial(pca_conformance.check, profile="quick", counterexamples=False, shrink=False)
 SLIP = [1.0]
@@ -693,6 +694,29 @@ def test_what_is_right_one_way_round_and_wrong_the_other_gets_no_verdict():
     )
     assert in_columns.findings[0].cause == "centred-across"
     assert check(centres_each_column, conventions={"score_scale": "unit-norm"})
+
+
+def test_a_method_that_refuses_all_components_leaves_the_fit_judged():
+    class Doubles(PCA):
+        def get_precision(self):
+            if self.n_components is None:
+                raise NotImplementedError("only for a count")
+            return super().get_precision()
+
+        def transform(self, X):
+            return super().transform(X) * (2 if self.n_components is None else 1)
+
+    assert check(Doubles)["scores.projection"].status == "failed"
+
+
+def test_a_required_count_of_transform_is_not_blamed_for_none():
+    class NeedsItsCount(FitsInConstructor):
+        def reduce(self, X, K):
+            return super().reduce(X, K + 0)
+
+    report = check(NeedsItsCount)
+    assert report.verdict == "conforming", str(report)
+    assert "all" not in report.features
 
 
 def test_a_returned_number_is_said_not_to_be_judged():

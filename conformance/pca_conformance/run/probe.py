@@ -4,7 +4,7 @@ import numpy as np
 
 from pca_cases.recipes import Recipe
 from pca_conformance.adapters import Adapter
-from pca_conformance.core.outputs import component_count
+from pca_conformance.core.outputs import component_count, of_the_fit
 from pca_conformance.core.problem import ALL_CALLS, Observation, Problem, unseen_rows
 from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
@@ -57,7 +57,8 @@ def _error_without_count(whole: Observation, cut: Observation | None) -> str | N
         each.size and not whole.outputs.get(name, each).size for name, each in cut.outputs.items()
     ):
         return "no components came back"
-    return next(iter(whole.errors.values()), None)
+    essential = whole.errors.keys() & {*of_the_fit(), "scores"}
+    return whole.errors[min(essential)] if essential else None
 
 
 def _claimed(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Capabilities:

@@ -126,10 +126,8 @@ class Runner:
         return self._capabilities
 
     def _hold_to_scikit_learn(self, unpromised: set[str], takes_count: bool) -> None:
-        left_open, limited = (
-            unpromised | (set() if takes_count else {"default_count"}),
-            self.limited.copy(),
-        )
+        left_open = unpromised if takes_count else unpromised | {"default_count"}
+        limited = self.limited.copy()
         self._infer(lambda: beside_scikit_learns(self._trial, left_open))
         self.departures, self.limited = departures(self._trial, self.settings.conventions), limited
 
