@@ -245,7 +245,7 @@ CAUSES = [
         VALUES,
         mistakes.skips_first,
         confirmed=lambda failures: any(
-            float(each["p"]) > float(each["k"]) + 1 for each in failures
+            2 <= float(each["k"]) < float(each["p"]) - 1 for each in failures
         ),
     ),
     Cause(
