@@ -244,9 +244,7 @@ CAUSES = [
         "the first component is left out, as by a slice that starts at 1. Start at the first.",
         VALUES,
         mistakes.skips_first,
-        confirmed=lambda failures: any(
-            2 <= float(each["k"]) < float(each["p"]) - 1 for each in failures
-        ),
+        akin=("not-leading", "ascending", "unsorted"),
     ),
     Cause(
         "weights-ignored",

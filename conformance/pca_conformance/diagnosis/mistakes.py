@@ -307,9 +307,9 @@ def covariance_of_rows(trial: Trial, check: str) -> bool:
 
 
 def skips_first(trial: Trial, check: str) -> bool:
-    """Each direction is the eigenvector that comes next."""
+    """Each of several directions is the eigenvector that comes next."""
     V, true = directions(trial), trial.truth.variances
-    along = None if V is None or trial.k >= trial.truth.p else eigenvalues_of(V, trial)
+    along = None if V is None or not 2 <= trial.k < trial.truth.p else eigenvalues_of(V, trial)
     slack = THRESHOLD * trial.bounds.dc
     if along is None or true[0] - true[1] <= slack:
         return False
