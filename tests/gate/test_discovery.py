@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import pca_conformance
+from pca_conformance.worker.octave_callings import argument_names
 from running import checked, cli
 from zoo.base import PCA
 
@@ -878,3 +879,16 @@ def test_lengths_of_loadings_are_judged():
         lambda X: 1.001 * loadings(X), conventions={"loadings": "deviation", "vectors": "columns"}
     )
     assert [each.check for each in report.findings] == ["variance.loadings"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        b"\xef\xbb\xbffunction V = f(A, k, mA)\r\nfunction g(other)\r\n",
+        b"% \xd6\xf7\xb3\xc9 function h(no)\n  function [V, ...\n D] = f (A, ...\n k, mA)\n",
+    ],
+    ids=["from Windows", "a legacy comment and continued lines"],
+)
+def test_the_arguments_of_a_matlab_function_are_read_as_it_is_saved(tmp_path, source):
+    (tmp_path / "f.m").write_bytes(source)
+    assert argument_names(str(tmp_path / "f.m")) == ["A", "k", "mA"]

@@ -6,14 +6,14 @@ from typing import List
 
 from .python_callings import COUNT_NAME, DATA_NAME, MEAN_NAME
 
-_HEADER = re.compile(r"^[ \t]*function\b[^(\n%]*\(([^)]*)\)", re.M)
+_HEADER = re.compile(r"^[ \t]*function\b(?:[^(\n%]|(?<=\.\.\.)\n)*\(([^)]*)\)", re.M)
 _OF_THE_MEAN = re.compile(r"^m_?[A-Zx]")
 _OF_A_SIZE = re.compile(r"^[nmdp]$|row|col|num|dim|size|sample|obs|feat", re.I)
 _MOST_BY_NAME = 10
 
 
 def argument_names(path: str) -> List[str]:
-    with open(path, encoding="latin-1") as file:
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
         header = _HEADER.search(file.read())
     return re.findall(r"~|\w+", header.group(1)) if header else []
 
