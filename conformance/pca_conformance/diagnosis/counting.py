@@ -29,11 +29,9 @@ def _fraction(trial: Trial) -> float | None:
 
 def fraction_of_deviations(trial: Trial, check: str) -> bool:
     f, deviations = _fraction(trial), np.sqrt(trial.truth.variances)
-    return (
-        isinstance(f, float) and trial.k == (deviations.cumsum() < f * deviations.sum()).sum() + 1
-    )
+    return f is not None and trial.k == (deviations.cumsum() < f * deviations.sum()).sum() + 1
 
 
 def one_too_few(trial: Trial, check: str) -> bool:
     f, truth = _fraction(trial), trial.truth
-    return isinstance(f, float) and trial.k == (truth.variances.cumsum() < f * truth.total).sum()
+    return f is not None and trial.k == (truth.variances.cumsum() < f * truth.total).sum()

@@ -118,10 +118,11 @@ def imaginary_root(trial: Trial, check: str) -> bool:
 
 def general_eig(trial: Trial, check: str) -> bool:
     """Complex numbers; or eigenvectors that are not orthogonal where eigenvalues are equal."""
-    if _complex_outputs(trial) and not complex_type(trial, check):
-        is_complex = any(value.imag.any() for value in _complex_outputs(trial))
-        if is_complex or check == "output.dtype":
-            return not imaginary_root(trial, check)
+    outputs = _complex_outputs(trial)
+    if any(value.imag.any() for value in outputs):
+        return not imaginary_root(trial, check)
+    if outputs and check == "output.dtype" and has_tie(trial):
+        return True
     V = directions(trial)
     if V is None or np.abs(V @ V.T - np.eye(len(V))).max() <= THRESHOLD * trial.bounds.dv:
         return False

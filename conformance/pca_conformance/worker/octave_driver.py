@@ -12,12 +12,11 @@ import numpy as np
 from .figures import folder_of_idle_drawing
 from .loading import is_built_in
 from .octave_callings import argument_names, callings
+from .returned import MOST_OUTPUTS
 from .routes import Request
 
 _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install octave)"
 _HERE = os.path.dirname(os.path.abspath(__file__))
-# As many as MATLAB's pca returns.
-_MOST_OUTPUTS = 6
 _ROLES = ["X", "k", "_", "w", "mean", "n", "p"]
 _WEIGHTS = ("sample_weight", "feature_weight")
 _DTYPES = (np.float64, np.float32, np.complex128)
@@ -141,7 +140,7 @@ class OctaveDriver:
         """Only a trial tells whether the count may be left out, and what varargout gives."""
         self.needs_count = "k" in self.arguments[:-1]
         may_need_count = self.arguments[-1] == "k" and not self.keyword
-        declared = self.count if not self.has_varargout else _MOST_OUTPUTS
+        declared = self.count if not self.has_varargout else MOST_OUTPUTS
         counts = range(declared, 0, -1) if self.has_varargout else [self.count]
         signatures = list(product([False, True] if may_need_count else [self.needs_count], counts))
         for self.needs_count, self.count in signatures:

@@ -57,7 +57,7 @@ def _is_borrowed(subject: Subject, names: Names) -> bool:
 
 
 def _names(subject: Subject) -> List[Names]:
-    accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
+    accepted = _own(subject, fit="")
     if subject.instance is not None:
         inner = [key for key in subject.instance.get_params() if key.endswith("__n_components")]
         return [{"n_components": key} for key in inner[-1:]] + [{}]
@@ -68,28 +68,26 @@ def _names(subject: Subject) -> List[Names]:
             is_first = data == next(iter(accepted)) and not subject.is_estimator
             found += _with_counts({} if is_first else {"X": data}, accepted, data, {})
         return found[:_MOST_CALLINGS]
-    fits = _fitting_methods(subject.origin)
+    fits, others = _fitting_methods(subject.origin), _others(subject)
     # Unless a method is named for fitting, the constructor most likely does that.
     is_named = any(name in FIT_NAMES[:3] for name in fits)
     last: List[Names] = []
     for data in _data_names(accepted):
         is_likely = DATA_NAME.search(data) or not fits
         for fit in [*fits[:2], ""] if is_named else ["", *fits[:2]]:
-            tables = _with_counts(
-                {"X": data, "fit": fit}, _own(subject, fit), data, _others(subject)
-            )
+            tables = _with_counts({"X": data, "fit": fit}, _own(subject, fit), data, others)
             (found if is_likely else last).extend(tables)
     for fit in fits:
         own = signatures.method_parameters(subject.origin, fit)
         for data in _data_names(own):
             is_first = data in (*accepted, next(iter(own)))
             names = {"fit": fit} if is_first else {"X": data, "fit": fit}
-            found += _with_counts(names, _own(subject, fit), data, _others(subject))
+            found += _with_counts(names, _own(subject, fit), data, others)
     return (found[:_MOST_CALLINGS] + last[: 0 if is_named else _MOST_CALLINGS // 2]) or [{}]
 
 
 def _own(subject: Subject, fit: str) -> signatures.Parameters:
-    """Those of the constructor and of the method that fits."""
+    """The parameters that are not set yet: the target's own, and those of the method `fit`."""
     accepted = {key: each for key, each in subject.accepted.items() if key not in subject.params}
     return dict(signatures.method_parameters(subject.origin, fit), **accepted)
 

@@ -53,15 +53,14 @@ class PythonDriver:
             self.features = self.subject.features()
 
     def run(self, requests: List[Request]) -> List[Dict[str, Any]]:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
+        with warnings.catch_warnings(), np.errstate(all="ignore"), closing_figures():
             warnings.simplefilter("ignore")
             return [self._reply(request) for request in requests]
 
     def _reply(self, request: Request) -> Dict[str, Any]:
         self.read_as(request["reading"])
         request = dict(request, options={name: request[name] for name in self.tables["options"]})
-        with closing_figures():
-            recording = self._record(request)
+        recording = self._record(request)
         if self._takes_sparse_by_accident(request, recording):
             return {"error": "NotImplementedError: it has no code for sparse data"}
         errors = {

@@ -5,7 +5,8 @@ from typing import Any, List, Optional, Tuple
 
 import numpy as np
 
-_MOST_OUTPUTS = 6
+# As many as MATLAB's pca returns.
+MOST_OUTPUTS = 6
 
 
 def is_values(result: Any) -> bool:
@@ -39,11 +40,10 @@ def positional(result: Any, is_by_place: bool = False) -> List[Tuple[str, Any]]:
 def _is_one_array(items: List[Any]) -> bool:
     if _length(items[0]) is None or len(set(map(_length, items))) > 1:
         return False
-    if isinstance(items[0], (Number, list)) or len(items) > _MOST_OUTPUTS:
+    if isinstance(items[0], (Number, list)) or len(items) > MOST_OUTPUTS:
         return True
-    return bool(
-        abs(np.linalg.norm(items[0]) - 1) < 1e-3
-    )  # Components, and not a mean or variances.
+    # Components have unit length, which a mean or variances do not.
+    return bool(abs(np.linalg.norm(items[0]) - 1) < 1e-3)
 
 
 def _length(value: Any) -> Optional[int]:
