@@ -1,10 +1,12 @@
 """Import the object that `module:Name` or `path/file.py:Name` points at."""
 
+import ast
 import functools
 import importlib
 import importlib.util
 import os
 import sys
+import types
 from typing import Any
 
 _GATE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
@@ -31,6 +33,9 @@ def _load_file(path: str) -> Any:
         folder, package = os.path.split(folder)
         name = package + "." + name
     sys.path.insert(0, folder)
+    missing = _relative_levels(path) - name.count(".")
+    if missing > 0:
+        name = _in_namespace(folder, name, missing)
     if "." in name:
         return importlib.import_module(name)
     if name in sys.modules and getattr(sys.modules[name], "__file__", None) != path:
@@ -40,3 +45,24 @@ def _load_file(path: str) -> Any:
         sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(sys.modules[name])
     return sys.modules[name]
+
+
+def _relative_levels(path: str) -> int:
+    """How many folders up its relative imports reach."""
+    with open(path, "rb") as file:
+        nodes = ast.walk(ast.parse(file.read(), path))
+    return max((each.level for each in nodes if isinstance(each, ast.ImportFrom)), default=0)
+
+
+def _in_namespace(folder: str, name: str, levels: int) -> str:
+    """The module's name once so many folders without __init__.py count as packages.
+
+    The outermost gets a name of its own, since an installed package would win over a folder.
+    """
+    for _ in range(levels - 1):
+        folder, package = os.path.split(folder)
+        name = package + "." + name
+    sys.path.append(os.path.dirname(folder))
+    root = "_target_" + os.path.basename(folder).replace(".", "_")
+    sys.modules.setdefault(root, types.ModuleType(root)).__path__ = [folder]
+    return root + "." + name
