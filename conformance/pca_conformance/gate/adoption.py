@@ -157,7 +157,7 @@ def _ceiling(error: float) -> float:
 def _kind_of_error(message: str) -> str:
     """The exception's type, whose message may change with NumPy; or else the first words."""
     kind = re.search(r"\b\w+(Error|Exception)\b", message)
-    return kind[0] if kind else without_numbers(message).partition("#")[0][:40]
+    return kind[0] if kind else re.split(r"#| \(\S+, line ", without_numbers(message))[0][:40]
 
 
 def _reason(group: Group) -> str:

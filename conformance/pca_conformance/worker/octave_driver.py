@@ -1,5 +1,7 @@
 """Answer requests with a MATLAB-style function in GNU Octave, a batch to each oct2py call."""
 
+import contextlib
+import functools
 import os
 import re
 import shlex
@@ -19,6 +21,8 @@ _INSTALL = "sudo apt-get install octave octave-statistics (macOS: brew install o
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _ROLES = ["X", "k", "_", "w", "mean", "n", "p"]
 _WEIGHTS = ("sample_weight", "feature_weight")
+_PLACE = re.compile(r" \(([^/]+?\.m), line (\d+)\)$")
+_UNLOADED = re.compile(r"To load the package, run 'pkg load ([a-z][\w-]*)'")
 _DTYPES = (np.float64, np.float32, np.complex128)
 _EASY = {
     "X": np.random.RandomState(0).standard_normal((12, 4)),
@@ -78,6 +82,8 @@ class OctaveDriver:
         self.has_varargout = declared_outputs < 0
         self.reading: Dict[str, Any] = {}
         self.fields: Set[str] = set()
+        self.loaded: List[str] = []
+        """The packages that the function turned out to need."""
         self.read_as({"names": names, "arguments": [], "samples": "rows"})
         self.callings = [
             {"arguments": each}
@@ -161,9 +167,28 @@ class OctaveDriver:
         self.read_as(requests[0]["reading"])
         replies = self._run(requests)
         for request, reply in zip(requests, replies):
+            if not request["probing"] and self._is_deliberate(reply.get("error", "")):
+                reply["refusals"] = ["fit"]
             if request["probing"] in ("survey", "usage"):
                 reply.update(features=self.features, usage=self._usage(request))
         return replies
+
+    def _is_deliberate(self, error: str) -> bool:
+        """Whether the line that it names is a call of `error` or `assert`."""
+        place = _PLACE.search(error)
+        if not place:
+            return False
+        path = os.path.join(os.path.dirname(self.source), place.group(1))
+        return int(place.group(2)) in _refusing_lines(path)
+
+    def _load_missing_package(self, errors: List[str]) -> bool:
+        """MATLAB code loads no toolbox, and Octave tells which of its packages has the function."""
+        named = {name for error in errors for name in _UNLOADED.findall(error)}
+        for package in sorted(named - set(self.loaded))[:1]:
+            self.loaded.append(package)
+            self._call("pkg", "load", package, nout=0)
+            return True
+        return False
 
     def _usage(self, request: Request) -> Dict[str, str]:
         count = self._count(request)
@@ -191,10 +216,9 @@ class OctaveDriver:
                 if field in self.fields
             }
         )
-        return dict(
-            lines,
-            create="[{}] = {}({});".format(", ".join(results), function, ", ".join(arguments)),
-        )
+        loading = "".join("pkg load {}\n".format(package) for package in self.loaded)
+        call = "[{}] = {}({});".format(", ".join(results), function, ", ".join(arguments))
+        return dict(lines, create=loading + call)
 
     def _run(self, requests: List[Request]) -> List[Dict[str, Any]]:
         transposes = self.reading["samples"] == "columns"
@@ -245,7 +269,8 @@ class OctaveDriver:
             if surveys or label.isdigit() or label in self.output_of:
                 output = label if surveys else self.output_of.get(label, label)
                 replies[problem - 1]["outputs"][output] = values.astype(_DTYPES[kind])
-        return replies
+        errors = [reply["error"] for reply in replies if "error" in reply]
+        return self._run(requests) if self._load_missing_package(errors) else replies
 
     @property
     def _sample_dimension(self) -> int:
@@ -260,6 +285,14 @@ class OctaveDriver:
         n, p = request["X"].shape
         count: float = request["n_components"] or (min(n - 1, p) if self.needs_count else 0)
         return count
+
+
+@functools.lru_cache(maxsize=None)
+def _refusing_lines(path: str) -> Set[int]:
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        lines = enumerate(file.read().splitlines(), 1)
+        return {at for at, line in lines if re.search(rb"^[^%#]*\b(error|assert) *\(", line)}
+    return set()
 
 
 def _named(declared: int) -> int:

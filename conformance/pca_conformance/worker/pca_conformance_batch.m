@@ -75,7 +75,7 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
       labels{i} = names(usable);
     catch failure
       sizes{i} = [i, 0, 0, 3];
-      labels{i} = {strrep(failure.message, "\n", " ")};
+      labels{i} = {strrep([failure.message, place_of(failure, char (folder))], "\n", " ")};
     end
   end
   % A leading row keeps each value from being empty.
@@ -83,6 +83,18 @@ function [numbers, sizes, labels] = pca_conformance_batch (folder, name, data, p
   sizes = vertcat ([0, 0, 0, 0], sizes{:});
   labels = vertcat ({""}, labels{:});
   labels = [0, double(sprintf ("%s\n", labels{2:end}))];
+end
+
+function place = place_of (failure, folder)
+  % The innermost line of a file in FOLDER.
+  place = "";
+  for frame = failure.stack(:)'
+    [parent, name, ending] = fileparts (frame.file);
+    if (strcmp (parent, folder) && frame.line > 0)
+      place = sprintf (" (%s%s, line %d)", name, ending, frame.line);
+      return;
+    end
+  end
 end
 
 function [results, failures] = call_in (folder, name, calls, counts)
