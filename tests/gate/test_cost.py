@@ -4,6 +4,7 @@ import itertools
 import os
 import pty
 import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -65,9 +66,29 @@ def test_a_terminal_shows_the_first_failure_before_the_report(tmp_path):
 
 def test_only_a_slow_run_that_has_failed_ends_early(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(TESTS), prepend=os.pathsep)
-    ticks = itertools.count()
-    monkeypatch.setattr("pca_conformance.gate.shards.perf_counter", lambda: next(ticks))
+    ticks = itertools.count(time.monotonic() + 1e6, 0.5)
+    monkeypatch.setattr("pca_conformance.gate.shards.monotonic", lambda: next(ticks))
     failed = check("zoo.faults_variances:DivisorN", counterexamples=False, shrink=False)
     assert (failed.problems < 100, failed.findings[0].cause) == (True, "divisor-n")
     assert "ended early" in str(failed)
     assert check(PCA, counterexamples=False).problems > 1000
+
+
+def test_a_failed_run_does_not_wait_for_an_answer_past_its_deadline(monkeypatch, tmp_path):
+    (tmp_path / "stalls.py").write_text(
+        "import time\nfrom zoo.faults_variances import DivisorN\n\n"
+        "class Stalls(DivisorN):\n"
+        "    def fit(self, X, y=None):\n"
+        "        time.sleep(1000 * (getattr(X, 'shape', ())[1:] == (1,)))\n"
+        "        return super().fit(X)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(TESTS), prepend=os.pathsep)
+    # The shard's own clock stands still, so only the adapter can end the run.
+    monkeypatch.setattr("pca_conformance.gate.shards._FAILING_RUN", 0.2)
+    now = []
+    monkeypatch.setattr(
+        "pca_conformance.gate.shards.monotonic", lambda: (now.append(time.monotonic()), now[0])[1]
+    )
+    report = check(f"{tmp_path}/stalls.py:Stalls", counterexamples=False, shrink=False)
+    assert "ended early" in str(report)
+    assert "run.completes" not in [each.check for each in report.findings]

@@ -11,6 +11,9 @@ from pca_conformance.targets.resolving import Target
 
 
 class Adapter(Protocol):
+    deadline: float
+    """By time.monotonic. A run that then still waits for an answer raises OutOfTime."""
+
     def greeting(self) -> Greeting:
         """Wait for the target to load. Raises CannotRun if it does not."""
 

@@ -1,5 +1,6 @@
 """Run a class or function that was handed over in Python, in this process."""
 
+import math
 import platform
 import random
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +24,9 @@ from pca_conformance.worker.recording import describe
 
 
 class LocalAdapter:
+    deadline = math.inf
+    """It has no effect, since a call in this process cannot be interrupted."""
+
     def __init__(self, target: Target) -> None:
         self.settings = settings = target.settings
         self.read_as({})

@@ -1,5 +1,6 @@
 """Run a target in a process of its own, and survive its hangs and crashes."""
 
+import math
 import os
 import sys
 import tempfile
@@ -24,7 +25,7 @@ from pca_conformance.adapters.protocol import (
     reading_of,
     request_fields,
 )
-from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.errors import CannotRun, OutOfTime
 from pca_conformance.core.locales import native, utf8_json
 from pca_conformance.core.problem import Observation, Problem
 from pca_conformance.core.text import printable
@@ -53,6 +54,7 @@ class RemoteAdapter:
         self.child: Child | None = None
         self.greeted: Greeting | None = None
         self.next_id = 0
+        self.deadline = math.inf
         self.longest, self.has_answered = 0.0, False
         self.read_as({})
         try:
@@ -167,8 +169,9 @@ class RemoteAdapter:
         if not self.timeout and len(under_way) == 1 and may_loop and len(first.X) < _LONG_ROWS:
             seconds = min(seconds, _LEAST_INVALID_SECONDS + 10 * self.longest)
         started = time.monotonic()
+        left = self.deadline - started
         try:
-            reply = msgspec.convert(self.child.receive("id", seconds), Reply)
+            reply = msgspec.convert(self.child.receive("id", min(seconds, left)), Reply)
             self.longest = max(self.longest, time.monotonic() - started)
             self.has_answered |= bool(reply.outputs)
             if reply.id != id:
@@ -178,6 +181,8 @@ class RemoteAdapter:
             outputs = {name: array.array() for name, array in reply.outputs.items()}
             return observation(msgspec.structs.asdict(reply) | {"outputs": outputs})
         except TimeoutError:
+            if left < seconds:
+                raise OutOfTime from None
             failure = Observation(error=f"no answer in {seconds:g} s", fatal="hung")
         except Ended as ending:
             failure = Observation(error=f"{ending}{self.child.last_words()}", fatal="died")

@@ -26,3 +26,7 @@ def require_known(what: str, words: Iterable[str], known: Iterable[str]) -> None
     for word in words:
         if word not in known:
             raise ValueError(f"unknown {what} '{word}'. {suggestion(word, known)}")
+
+
+class OutOfTime(Exception):
+    """A run's deadline passed while an answer was awaited. It says nothing about the target."""

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, starmap
 from math import inf
-from time import perf_counter
+from time import monotonic
 
 import psutil
 from threadpoolctl import threadpool_limits
 
-from pca_conformance.core.errors import CannotRun
+from pca_conformance.core.errors import CannotRun, OutOfTime
 from pca_conformance.diagnosis.tally import Tally
 from pca_conformance.plan import Plan, Share
 from pca_conformance.run.judge import Judgement
@@ -23,7 +23,7 @@ from pca_conformance.targets.resolving import Target
 # About as many problems as can be built while a large library is imported.
 _PREPARED_AHEAD = 1100
 # In units of the time that one problem may take.
-_FAILING_RUN = 4
+_FAILING_RUN = 2
 
 Watch = Callable[[Judgement], None]
 
@@ -51,15 +51,21 @@ class Shard:
             runner.learn_cost(self.plan.patience)
         # Once a slow target has failed, the rest of its run could not change the verdict.
         may_end_early = runner.learned is not None and not self.surveying
-        deadline = perf_counter() + (_FAILING_RUN * self.plan.patience if may_end_early else inf)
+        deadline = monotonic() + (_FAILING_RUN * self.plan.patience if may_end_early else inf)
         tally = Tally(self.recording or self.surveying, self.surveying)
-        for judged in runner.judgements(chain(ahead, common, starmap(runner.prepare, optional))):
-            tally.add(judged)
-            watch(judged)
-            if tally.failures and perf_counter() > deadline:
-                runner.adapter.drop_waiting()
-                tally.cut_short = True
-                break
+        try:
+            problems = chain(ahead, common, starmap(runner.prepare, optional))
+            for judged in runner.judgements(problems):
+                tally.add(judged)
+                watch(judged)
+                if tally.failures:
+                    runner.adapter.deadline = deadline
+                    if monotonic() > deadline:
+                        raise OutOfTime
+        except OutOfTime:
+            runner.adapter.drop_waiting()
+            tally.cut_short = True
+        runner.adapter.deadline = inf
         tally.limited, tally.abandoned = runner.limited.copy(), runner.abandoned
         tally.interrupted = bool(runner.fatal) or tally.cut_short
         tally.own |= runner.excluded
