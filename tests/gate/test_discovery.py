@@ -892,3 +892,51 @@ def test_lengths_of_loadings_are_judged():
 def test_the_arguments_of_a_matlab_function_are_read_as_it_is_saved(tmp_path, source):
     (tmp_path / "f.m").write_bytes(source)
     assert argument_names(str(tmp_path / "f.m")) == ["A", "k", "mA"]
+
+
+class InSteps:
+    def __init__(self, data):
+        self.data = np.array(data, float)
+
+    def centre(self):
+        self.centred = self.data - self.data.mean(axis=0)
+
+    def solve(self):
+        self.axes = solved(self.centred)[1]
+
+    def plot(self):
+        raise SystemExit("never to be called")
+
+    def keep(self, k):
+        return self.centred @ self.axes[:k].T
+
+
+def test_a_fit_in_steps_is_found_and_its_example_makes_them(monkeypatch):
+    report = check(InSteps)
+    assert report.ok, str(report)
+    assert "it fits by centre, then solve, then keep" in report.reading
+    monkeypatch.setattr(InSteps, "centre", lambda self: setattr(self, "centred", self.data))
+    names = {"X": "data", "fit": "centre, solve, keep", "n_components": "k"}
+    report = check(InSteps, names=names, returns=["scores"])
+    assert (
+        "model.centre()\nmodel.solve()\nresult = model.keep(k=" in report.findings[0].example.call
+    )
+
+
+@pytest.mark.parametrize(
+    "line", ["from .solver import scores", "from ..tools.solver import scores"]
+)
+def test_relative_imports_work_in_folders_that_are_no_packages(tmp_path, line):
+    solver = (
+        "import numpy as np\n\ndef scores(X, k):\n    Y = np.array(X, float)\n"
+        "    Y -= Y.mean(axis=0)\n"
+        "    return Y @ np.linalg.svd(np.asarray_chkfinite(Y), full_matrices=False)[2][:k].T\n"
+    )
+    # One folder is named like a package that is loaded already.
+    for folder in ("json", "tools"):
+        (tmp_path / "v1.0" / folder).mkdir(parents=True)
+        (tmp_path / "v1.0" / folder / "solver.py").write_text(solver)
+    (tmp_path / "v1.0/json/mine.py").write_text(
+        f"{line}\n\ndef pca(X, k):\n    return scores(X, k)\n"
+    )
+    assert check(f"{tmp_path}/v1.0/json/mine.py:pca").ok

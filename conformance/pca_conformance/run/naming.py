@@ -32,7 +32,7 @@ def _method_names(reading: Reading) -> dict[str, str]:
     }
     names = {method: call[1] for method, call in calls.items() if call}
     # A `transform` that fits, or takes no rows, is not the one that projects new ones.
-    is_taken = reading.table.get("names", {}).get("fit") == "transform" or (
+    is_taken = "transform" in reading.table.get("names", {}).get("fit", "").split(", ") or (
         "transform()" in shown and "transform(held_out)" not in shown
     )
     return ({"transform": ""} if is_taken else {}) | names

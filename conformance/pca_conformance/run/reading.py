@@ -43,6 +43,7 @@ class Reading:
         """A far-fetched call is believed only if it gives something right."""
         fit = self.table.get("names", {}).get("fit", "")
         is_odd_fit = bool(fit) and not any(hint in fit.lower() for hint in FIT_NAMES)
+        is_odd_fit |= fits_in_steps(self.table)
         is_given_sizes = not {"n", "p"}.isdisjoint(self.table.get("arguments", ()))
         is_believed = self.found.is_exact if is_given_sizes else self.found.right or not is_odd_fit
         return self.found.shows_a_fit and bool(is_believed)
@@ -69,7 +70,8 @@ class Reading:
         rightness = (found.right > 0) + (found.right > 0 and not found.is_uncentred)
         # Only samples that lie as `transform` expects get scores from it, however wrong.
         is_transformed = found.roles.get("held_scores") == "transform(held_out)"
-        return is_transformed, rightness, self.counts, net, len(found.roles), *plainness
+        is_direct = not fits_in_steps(self.table)
+        return is_transformed, rightness, self.counts, is_direct, net, len(found.roles), *plainness
 
     @property
     def has_idle_count(self) -> bool:
@@ -81,6 +83,10 @@ class Reading:
 def count_name(table: Table) -> str:
     by_position = "argument" if "k" in table.get("arguments", ()) else ""
     return str(table.get("names", {}).get("n_components", by_position))
+
+
+def fits_in_steps(table: Table) -> bool:
+    return "," in table.get("names", {}).get("fit", "")
 
 
 def takes_share(table: Table) -> bool:

@@ -25,6 +25,8 @@ FIT_NAMES = (
     "learn",
     "fit_transform",
     "pca",
+    "principal",
+    "decompos",
     "run",
     "reduce",
     "project",
@@ -50,7 +52,7 @@ def callings(subject: Subject) -> List[Dict[str, Any]]:
 
 def _is_borrowed(subject: Subject, names: Names) -> bool:
     """Whether the count is known only from a method that may have nothing to do with the answer."""
-    methods = (names.get("fit", "fit"), "transform")
+    methods = (*names.get("fit", "fit").split(", "), "transform")
     own = [signatures.method_parameters(subject.origin, each) for each in methods]
     is_own = any(names.get("n_components") in each for each in (subject.accepted, *own))
     return "n_components" in names and subject.instance is None and not is_own
@@ -72,18 +74,35 @@ def _names(subject: Subject) -> List[Names]:
     # Unless a method is named for fitting, the constructor most likely does that.
     is_named = any(name in FIT_NAMES[:3] for name in fits)
     last: List[Names] = []
+    in_steps: List[Names] = []
+    steps = _steps(subject.origin)
     for data in _data_names(accepted):
         is_likely = DATA_NAME.search(data) or not fits
         for fit in [*fits[:2], ""] if is_named else ["", *fits[:2]]:
             tables = _with_counts({"X": data, "fit": fit}, _own(subject, fit), data, others)
             (found if is_likely else last).extend(tables)
+        if steps and DATA_NAME.search(data):
+            in_steps += _with_counts({"X": data, "fit": steps}, accepted, data, others)
     for fit in fits:
         own = signatures.method_parameters(subject.origin, fit)
         for data in _data_names(own):
             is_first = data in (*accepted, next(iter(own)))
             names = {"fit": fit} if is_first else {"X": data, "fit": fit}
             found += _with_counts(names, _own(subject, fit), data, others)
-    return (found[:_MOST_CALLINGS] + last[: 0 if is_named else _MOST_CALLINGS // 2]) or [{}]
+    last = last[: 0 if is_named else _MOST_CALLINGS // 2]
+    return (found[:_MOST_CALLINGS] + last + in_steps) or [{}]
+
+
+def _steps(cls: Any) -> str:
+    """The methods that take no data, in the order of the source, as a user would call them."""
+    steps = []
+    for name in (each for each in vars(cls) if each in public_methods(cls)):
+        required = signatures.required(signatures.method_parameters(cls, name))
+        if all(map(COUNT_NAME.search, required)) and not GOES_BACK.search(name):
+            steps.append(name)
+            if required:
+                break  # What takes the count gives the result.
+    return ", ".join(steps) if len(steps) > 1 else ""
 
 
 def _own(subject: Subject, fit: str) -> signatures.Parameters:

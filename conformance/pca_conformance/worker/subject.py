@@ -44,6 +44,9 @@ class Subject:
             raise TypeError("it is a {}, not a class or function".format(type(target).__name__))
         inspect.signature(target).bind_partial(**params)
         self.target, self.params = target, params
+        *self.steps, last = [each.strip() for each in names.get("fit", "").split(",")]
+        """The methods that are called, without data, before the one that completes the fit."""
+        names = dict(names, fit=last) if self.steps else names
         self.names: Dict[str, str] = names
         self.origin = target.func if isinstance(target, functools.partial) else target
         self.package = (getattr(self.origin, "__module__", "") or "").split(".")[0]
@@ -175,6 +178,8 @@ class Subject:
         name = self.fit_name(model)
         if not name:
             raise NotImplementedError("no method fit")
+        for step in self.steps:
+            self.call(model, step)
         method = member(model, name)
         keywords = self.later_keywords(signatures.parameters(method), fits=True)
         keywords.update(self._mean_keyword(signatures.parameters(method), X))

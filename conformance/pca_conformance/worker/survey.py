@@ -40,7 +40,8 @@ def survey(recording: Recording, model: Any, held_out: Any) -> Dict[str, Any]:
         or ({"components_"} & set(found) and subject.method(model, "transform"))
     ):
         return found
-    methods = [name for name in public_methods(type(model)) if name != subject.fit_name(model)]
+    fitting = (*subject.steps, subject.fit_name(model))
+    methods = [name for name in public_methods(type(model)) if name not in fitting]
     methods = [name for name in methods if not re.search("fit|train|learn|^score|__call__", name)]
     methods = [name for name in methods if hasattr(model, name)]
     methods = sorted(methods, key=lambda name: "transform" not in name)[:_MOST_METHODS]

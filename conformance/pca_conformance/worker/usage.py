@@ -73,7 +73,8 @@ def usage(subject: Subject, name: str, options: Dict[str, Any], model: Any) -> D
     returns_values = is_values(subject.returned_by_fit(model))
     if subject.is_estimator or names.get("fit"):
         target = "model = " if subject.fits_anew else "result = " if returns_values else ""
-        lines["fit"] = target + method(fit or "fit", _Code(DATA) if subject.is_estimator else None)
+        last = target + method(fit or "fit", _Code(DATA) if subject.is_estimator else None)
+        lines["fit"] = "\n".join([*(method(step, NO_DATA) for step in subject.steps), last])
     else:
         lines["create"] = lines["create"].replace(
             "model = ", "result = " if is_result else "model = ", 1
