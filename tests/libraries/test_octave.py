@@ -327,3 +327,33 @@ function V = mine(X, k, demean)
 end
 """
     assert check_source(source).findings[0].cause == "no-centring"
+
+
+@pytest.mark.parametrize(
+    ("first", "cause"),
+    [
+        ("if (columns(X) == 3) error('not three'); end", "refused"),
+        ("X = X - zeros(length(X), columns(X));", "tall-only"),
+    ],
+)
+def test_an_error_names_its_line_and_a_refusal_is_told_from_a_slip(check_source, first, cause):
+    (finding,) = check_source(matlab_style(first=first)).findings
+    assert finding.cause == cause
+    assert finding.example.subject.endswith("(mine.m, line 3)")
+
+
+def test_a_package_that_the_function_needs_is_loaded(check_source):
+    report = check_source(matlab_style(first="normcdf(0);", divisor="columns(X)"))
+    assert report.findings[0].cause == "divisor-p"
+    assert report.findings[0].example.call.startswith("pkg load statistics\n")
+
+
+def test_a_diagonal_of_zeros_is_still_the_variances(check_source):
+    source = """
+function [V, D] = mine(X, k)
+  [V, D] = eig(cov(X));
+  V = V(:, 1:k);
+  D = max(D(:, 1:k), 0);
+end
+"""
+    assert [each.cause for each in check_source(source).findings] == ["ascending"]

@@ -54,7 +54,7 @@ def _unanswered(second: Trial, outputs: tuple[str, ...], given: str) -> Measure:
     if seen.fatal:
         return violated(f"{given}: {seen.error}")
     offered = [seen.outputs[name] for name in outputs if name in seen.outputs]
-    if offered and all(np.isfinite(value).all() for value in offered):
+    if any(value.size for value in offered) and all(np.isfinite(value).all() for value in offered):
         return violated(f"{given} got a finite answer")
     return HOLDS
 

@@ -70,15 +70,12 @@ def _tidy(name: str, value: Array) -> Array:
 
 
 def _only_diagonal(matrix: Array) -> bool:
-    count = np.count_nonzero(matrix)
-    return bool(
-        count == np.count_nonzero(np.diag(matrix)) and (count or len(set(matrix.shape)) == 1)
-    )
+    return bool(np.count_nonzero(matrix) == np.count_nonzero(np.diag(matrix)))
 
 
 def is_diagonal(value: Array) -> bool:
     """As D from [V, D] = eig(C). A diagonal of unit entries is a basis."""
-    is_matrix = value.ndim == 2 and min(value.shape) > 1
+    is_matrix = value.ndim == 2 and min(value.shape) > 1 and bool(value.any())
     return is_matrix and _only_diagonal(value) and any(np.abs(np.diag(value)) != 1)
 
 

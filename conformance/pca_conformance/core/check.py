@@ -71,6 +71,11 @@ class Check:
     def needs(self) -> frozenset[str]:
         return frozenset(self.outputs)
 
+    @property
+    def judges_the_answer(self) -> bool:
+        """Its values or shapes, and so all that conventions can change."""
+        return self.numerical or self.id == "output.shapes"
+
     def measured(self, trial: Trial) -> Measure | None:
         """Of a check of one run; None where it does not apply."""
         if not self.needs <= trial.answer.keys() or (self.numerical and not trial.resolved):

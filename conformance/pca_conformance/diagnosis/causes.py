@@ -13,6 +13,7 @@ from pca_conformance.diagnosis import (
     projection,
 )
 from pca_conformance.diagnosis.cause import RAISING, SPECTRUM, VALUES, Cause, check_ids
+from pca_conformance.diagnosis.follow_ups import OF_FOLLOW_UPS
 from pca_conformance.diagnosis.raising import OF_EXCEPTIONS
 from pca_conformance.features import CONVENTIONS
 
@@ -83,7 +84,7 @@ CAUSES = [
         "eig takes no account of symmetry, so equal or null variances get complex or skew vectors. "
         "Use eigh, and reverse its order.",
         check_ids("output.dtype", "components.", "scores.", "whiten.", "inverse.", "model."),
-        mistakes.general_eig,
+        centring.even_uncentred(mistakes.general_eig),
     ),
     Cause(
         "complex-type",
@@ -134,14 +135,22 @@ CAUSES = [
         "singular value, or what deflation leaves. Keep only components above the rank, or make "
         "them orthonormal with QR.",
         check_ids("components.", "scores.", "whiten.", "inverse.", "model.", "variance.divisor"),
-        mistakes.noise_as_component,
+        centring.even_uncentred(mistakes.noise_as_component),
     ),
     Cause(
         "unclipped",
         "rounding leaves a null eigenvalue just below zero, where a root would be NaN. Clip the "
         "eigenvalues at zero.",
-        check_ids("variance.nonnegative", "variance.values", "variance.order", "variance.singular"),
+        check_ids("variance.nonnegative"),
         mistakes.unclipped,
+    ),
+    Cause(
+        "unclipped-root",
+        "rounding leaves a null eigenvalue just below zero, and its root is NaN. Clip the "
+        "eigenvalues at zero.",
+        check_ids("variance.nonnegative", "variance.values", "variance.order", "variance.singular"),
+        mistakes.unclipped_root,
+        akin=("unclipped",),
     ),
     Cause(
         "imaginary-root",
@@ -152,77 +161,14 @@ CAUSES = [
         akin=("unclipped", "general-eig"),
         contained=True,
     ),
-    Cause(
-        "own-mean",
-        "transform centres rows by their own mean. Keep the training mean, and subtract that.",
-        check_ids("scores.held_out", "paths.one_row", "inverse.projection"),
-        projection.centred_by_own_mean,
-    ),
-    Cause(
-        "projects-unscaled",
-        "the fit standardises the columns, but the rows are projected in their own units. "
-        "Standardise them with the training mean and scale first.",
-        check_ids("scores.", "whiten.", "inverse.", "variance.divisor"),
-        projection.projects_unscaled,
-    ),
-    Cause(
-        "projects-transposed",
-        "the rows are multiplied by the transpose of the right matrix. With the components as "
-        "rows, the scores are (X - mean) @ components.T.",
-        RAISING | check_ids("scores.", "whiten.", "inverse.", "variance.divisor"),
-        projection.on_transposed_components,
-    ),
-    Cause(
-        "not-projected",
-        "the rows come back without being projected. Multiply them by the components.",
-        check_ids("output.", "scores.", "inverse.", "variance.divisor", "invalid.width"),
-        projection.not_projected,
-    ),
+    *projection.OF_PROJECTIONS,
     Cause(
         "covariance-of-rows",
         "np.cov takes each row for a variable, and gives an n x n matrix. Pass rowvar=False.",
         VALUES | {"output.shapes"},
         mistakes.covariance_of_rows,
     ),
-    Cause(
-        "mean-not-restored",
-        "the inverse does not add the training mean back. Add it after leaving the subspace.",
-        check_ids("inverse."),
-        projection.mean_not_restored,
-    ),
-    Cause(
-        "count-ignored",
-        "the count is not used. Cut the components to it after sorting.",
-        check_ids("choice.count"),
-        counting.count_ignored,
-    ),
-    Cause(
-        "small-ones-dropped",
-        "components are dropped below a fixed variance, which depends on the data's units. Compare "
-        "with the largest variance times the rounding error.",
-        check_ids("choice.count"),
-        counting.small_ones_dropped,
-        akin=("absolute-epsilon",),
-    ),
-    Cause(
-        "one-for-each-row",
-        "a component comes back for each row, as from the n x n Gram matrix. Keep at most "
-        "min(n, p) of them.",
-        check_ids("choice.count"),
-        counting.one_for_each_row,
-    ),
-    Cause(
-        "fraction-of-deviations",
-        "the fraction is taken of the singular values. Take it of their squares.",
-        check_ids("choice.fraction"),
-        counting.fraction_of_deviations,
-    ),
-    Cause(
-        "fraction-one-short",
-        "the component that reaches the fraction is left out. Keep one more.",
-        check_ids("choice.fraction"),
-        counting.one_too_few,
-    ),
+    *counting.OF_COUNTS,
     Cause(
         "transposed",
         "the components are transposed; under scikit-learn's name components_ they are rows. "
@@ -274,51 +220,7 @@ CAUSES = [
         check_ids("scores.kernel"),
         evidence.only_unseen_rows_are_wrong,
     ),
-    Cause(
-        "roots-for-variances",
-        "singular values or deviations are reported as the variances. Square the singular values "
-        "of the centred data, and divide by n - 1.",
-        check_ids("variance.", "whiten.", "model."),
-        mislabelling.roots_for_variances,
-    ),
-    Cause(
-        "squares-for-variances",
-        "the eigenvalues are squared. Those of the covariance matrix are the variances already.",
-        check_ids("variance.", "whiten.", "model."),
-        mislabelling.squares_for_variances,
-    ),
-    Cause(
-        "ratios-for-variances",
-        "shares of the total are reported as the variances. Report the eigenvalues themselves.",
-        check_ids("variance.", "whiten.", "model."),
-        mislabelling.ratios_for_variances,
-    ),
-    Cause(
-        "divisor-p",
-        "sums of squares are divided by the number of variables. Divide by the number of "
-        "samples, less one.",
-        check_ids("variance.", "whiten.", "model."),
-        mislabelling.divided_by_columns,
-    ),
-    Cause(
-        "variances-for-singular-values",
-        "the eigenvalues are reported as singular values. Take sqrt((n - 1) x variance).",
-        check_ids("variance.singular", "variance.divisor"),
-        mislabelling.variances_for_singular_values,
-    ),
-    Cause(
-        "ratio-of-roots",
-        "the ratios are shares of the singular values. Take shares of their squares.",
-        check_ids("variance.ratio"),
-        mislabelling.ratios_of_roots,
-    ),
-    Cause(
-        "wrong-mean",
-        "the mean is a sum with the wrong divisor, or is taken over the whole matrix. Use "
-        "X.mean(axis=0).",
-        VALUES,
-        lambda trial, check: check == "mean.values" and mislabelling.wrong_mean(trial, check),
-    ),
+    *mislabelling.OF_MISLABELLING,
     Cause(
         "gram-vectors",
         "on wide data the eigenvectors u of the n x n Gram matrix are returned. The components are "
@@ -326,12 +228,7 @@ CAUSES = [
         check_ids("output.shapes"),
         mistakes.gram_vectors,
     ),
-    Cause(
-        "loops-on-nan",
-        "the solver does not end on NaN or infinity. Refuse such data first, with np.isfinite.",
-        check_ids("invalid.nan", "invalid.infinity"),
-        lambda trial, check: trial.observation.fatal == "hung",
-    ),
+    *OF_FOLLOW_UPS,
     Cause(
         "ratio-of-kept",
         "the ratios are shares of the kept variance. Divide by the total before cutting to k.",
@@ -421,11 +318,36 @@ CAUSES = [
         "absolute-epsilon",
         "an absolute epsilon or tolerance is compared with, or added to, a quantity in the "
         "data's units. Make it relative to the largest variance.",
-        VALUES,
-        evidence.is_float,
+        VALUES | RAISING | {"output.present"},
+        evidence.may_meet_an_epsilon,
         evidence.rescaled,
         # Other units also change the rounding, which can mend one or two failures by chance.
         confirmed=lambda failures: len(failures) > 2,
+    ),
+    Cause(
+        "whitened-components",
+        "the components are divided by their deviations, which makes them a whitening matrix. "
+        "Keep them of unit length, and scale the scores.",
+        check_ids("components.", "scores.", "inverse.", "whiten.", "model.", "variance.divisor"),
+        mistakes.whitened_components,
+    ),
+    Cause(
+        "null-in-t-squared",
+        "T-squared is also summed over null components, whose scores and variances are rounding "
+        "noise. Sum only up to the rank.",
+        check_ids("rows.t_squared"),
+        lambda trial, check: trial.rank < trial.k,
+        exclusive=True,
+        last_resort=True,
+    ),
+    Cause(
+        "one-factor",
+        "all are off by one factor, as from a wrong divisor, or from dividing the data by one "
+        "overall deviation. Scale nothing but the sums of squares, by 1 / (n - 1).",
+        check_ids("variance.", "scores.", "whiten.", "model.", "inverse."),
+        mislabelling.off_by_one_factor,
+        confirmed=lambda failures: len(failures) > 2,
+        last_resort=True,
     ),
     Cause(
         "unconverged",
@@ -479,7 +401,9 @@ def fitting_causes(trial: Trial, symptoms: list[str]) -> frozenset[str]:
     with np.errstate(all="ignore"):
         for cause in _LAST_RESORTS_LAST:
             first = next((id for id in symptoms if id in cause.symptoms), None)
-            is_explained = cause.last_resort and any(
+            # Of the causes that fit an error, the grouping takes the surest.
+            yields = cause.last_resort and first not in RAISING
+            is_explained = yields and any(
                 first in each.symptoms
                 for each in found
                 if not (each.last_resort or each.workaround)

@@ -69,3 +69,17 @@ def under_any_analysis(signature: Evidence) -> Evidence:
         return any(signature(other, check) for other in others)
 
     return fits
+
+
+def even_uncentred(signature: Evidence) -> Evidence:
+    """A fault at ties or null variances lies at those of the matrix that was decomposed."""
+
+    def fits(trial: Trial, check: str) -> bool:
+        if signature(trial, check):
+            return True
+        V = directions(trial) if trial.truth.X.size <= _MOST_CELLS else None
+        if V is None or eigenvalues_of(V[:1], trial) is not None:
+            return False
+        return signature(trial.under(changed(trial.conventions, centre="no")), check)
+
+    return fits

@@ -1,8 +1,9 @@
-"""The signatures of a wrong number of components."""
+"""The usual causes of a wrong number of components."""
 
 import numpy as np
 
 from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis.cause import Cause, check_ids
 from pca_conformance.diagnosis.mistakes import passes
 
 
@@ -14,6 +15,10 @@ def small_ones_dropped(trial: Trial, check: str) -> bool:
     """Fewer came back than all that the data resolves, and the first of those is small."""
     wanted = trial.rank if trial.problem.choice == "all" else 0
     return 0 < trial.k < wanted and trial.truth.variances[trial.k] * (trial.truth.n - 1) <= 1
+
+
+def none_kept(trial: Trial, check: str) -> bool:
+    return not trial.k and any(not each.size for each in trial.observation.outputs.values())
 
 
 def one_for_each_row(trial: Trial, check: str) -> bool:
@@ -35,3 +40,48 @@ def fraction_of_deviations(trial: Trial, check: str) -> bool:
 def one_too_few(trial: Trial, check: str) -> bool:
     f, truth = _fraction(trial), trial.truth
     return f is not None and trial.k == (truth.variances.cumsum() < f * truth.total).sum()
+
+
+OF_COUNTS = [
+    Cause(
+        "count-ignored",
+        "the count is not used. Cut the components to it after sorting.",
+        check_ids("choice.count"),
+        count_ignored,
+    ),
+    Cause(
+        "small-ones-dropped",
+        "components are dropped below a fixed variance, which depends on the data's units. Compare "
+        "with the largest variance times the rounding error.",
+        check_ids("choice.count"),
+        small_ones_dropped,
+        akin=("absolute-epsilon",),
+    ),
+    Cause(
+        "none-kept",
+        "the count comes out as zero, as when it is an index or one less than a size. Keep one "
+        "more component.",
+        check_ids("output.present"),
+        none_kept,
+        akin=("fraction-one-short", "small-ones-dropped"),
+    ),
+    Cause(
+        "one-for-each-row",
+        "a component comes back for each row, as from the n x n Gram matrix. Keep at most "
+        "min(n, p) of them.",
+        check_ids("choice.count"),
+        one_for_each_row,
+    ),
+    Cause(
+        "fraction-of-deviations",
+        "the fraction is taken of the singular values. Take it of their squares.",
+        check_ids("choice.fraction"),
+        fraction_of_deviations,
+    ),
+    Cause(
+        "fraction-one-short",
+        "the component that reaches the fraction is left out. Keep one more.",
+        check_ids("choice.fraction"),
+        one_too_few,
+    ),
+]

@@ -14,6 +14,7 @@ from pca_conformance.core.truth import Truth
 from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
+_SMALL_CELLS = 5000
 
 
 def _passes(check: str, trial: Trial) -> bool:
@@ -128,8 +129,10 @@ def _with_rows(problem: Problem, move: Callable[[Array], Array]) -> Problem:
     return replace(problem, X=X, held_out=held_out, certified_variances=None, recipe=None)
 
 
-def is_float(trial: Trial, check: str) -> bool:
-    return trial.problem.X.dtype.kind == "f"
+def may_meet_an_epsilon(trial: Trial, check: str) -> bool:
+    """A large matrix that raises is not worth an experiment: its size is the likelier cause."""
+    X = trial.problem.X
+    return X.dtype.kind == "f" and (check != "run.completes" or X.size < _SMALL_CELLS)
 
 
 def single_precision(trial: Trial, check: str) -> bool:

@@ -17,6 +17,7 @@ from pca_conformance.diagnosis.causes import OF_CONVENTIONS, fitting_causes
 from pca_conformance.diagnosis.examples import AFTER_OTHER_CALLS, example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
+from pca_conformance.diagnosis.inherited import inherited_fault
 from pca_conformance.diagnosis.refutation import tested
 from pca_conformance.diagnosis.tally import Failure, Tally, kind_of_error
 from pca_conformance.plan import counterexamples
@@ -66,6 +67,11 @@ class Diagnosis:
         )
         # Its later symptoms may also be those of another fault on the same problems.
         finding.ordinary = any(each.is_ordinary(check) for each in leading)
+        # Other conventions hold everywhere, though they are reported only where all else is right.
+        is_everywhere = CHECKS[check].judges_the_answer and all(
+            each.of_conventions for each in leading
+        )
+        finding.ordinary |= is_everywhere
         is_convention = check == "signs.rule" or (cause in OF_CONVENTIONS and finding.ordinary)
         finding.regression = is_convention and bool(self.runner.settings.baseline)
         start = min(leading, key=lambda each: self._preference(each, check, cause))
@@ -82,6 +88,8 @@ class Diagnosis:
             further = [judged.facts] if judged else []
             if not judged:
                 finding.advice += " It did not fail again when run alone: state outlives a fit."
+            elif inherited := self._inherited(check, leading, judged):
+                finding.cause, finding.advice = finding.cause or inherited[0], inherited[1]
         self._save(finding, problem)
         finding.example = start.fatal
         if judged:
@@ -101,11 +109,20 @@ class Diagnosis:
 
         # After a hang or a crash, each further try could cost as much.
         problems = [] if self.runner.fatal else [each.problem for each in leading]
-        if grouping.tally.cut_short:  # Too few kinds of problem have run to say.
+        # After a run that was cut short, too few kinds of problem have run to say.
+        if grouping.tally.cut_short or is_everywhere:
             finding.condition = ALWAYS
         else:
             finding.condition = tested(confined, problems, facts_if_failing, self.runner)
         return finding
+
+    def _inherited(
+        self, check: str, failures: list[Failure], example: Judgement
+    ) -> tuple[str, str] | None:
+        if self.runner.settings.deviations:
+            return None  # What is recorded has been excused already, so this is something else.
+        packages = self.runner.capabilities.versions
+        return inherited_fault(packages, check, [each.facts for each in failures], example)
 
     def _failing_alike(
         self, start: Failure, check: str, cause: Cause | None, least: float, problem: Problem

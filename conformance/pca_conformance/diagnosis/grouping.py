@@ -63,7 +63,8 @@ _CONSEQUENCES = {
     "data.": ("data.",),
 }
 # A method that raises is often the effect of a wrong value, so errors come last.
-_ROOTS = sorted(CHECKS, key=lambda id: id == "run.completes")
+# Only then comes what a follow-up alone can show.
+_ROOTS = sorted(CHECKS, key=lambda id: (bool(CHECKS[id].follow_up), id == "run.completes"))
 
 
 @dataclass
@@ -137,6 +138,10 @@ class Grouping:
         if not cause:
             kinds = {_kind(each) for each in (*group.members, *failures)}
             return len(kinds) == 1 and all(kinds)
+        if all(_can_follow(each.symptoms[0], group.root) for each in failures) and not any(
+            group.root in each.symptoms for each in failures
+        ):
+            return True  # Here only a consequence of the same mistake shows.
         checks = group.checks
         # Where a fault sets in gradually, its faintest failures lie just outside its condition.
         if all(each.ratios.keys() <= set(checks) and _is_faint(each) for each in failures):
@@ -159,8 +164,7 @@ class Grouping:
         ]
         for cause, fitting in sorted(fitted, key=_experiments_first):
             if cause.exclusive:
-                shared = {each.error for each in failures if cause.id not in each.causes}
-                fitting = [each for each in fitting if each.error not in shared]
+                fitting = _unshared(fitting, [f for f in failures if cause.id not in f.causes])
             # A message, or NaN from the solver, is not blurred near a threshold.
             from_solver = cause.id == "not-a-number" and root.startswith(
                 ("mean.", "variance.", "components.")
@@ -255,7 +259,9 @@ def _with_stragglers(
         if all(map(_in_follow_up, failures)):
             # No relation need hold between two wrong answers.
             is_wrong = CHECKS[group.root].numerical and _telling(group.failures[group.root])
-            belongs = is_few and is_wrong and root.startswith("relation.") and not cause
+            are_relations = all(each.symptoms[-1].startswith("relation.") for each in failures)
+            follows = root.startswith("relation.") or _can_follow(root, group.root)
+            belongs = is_few and is_wrong and are_relations and follows and not cause
         elif cause:
             # Among many wrong answers, a few have another mistake's signature by chance.
             is_inside = root in group.failures and {*failures} <= {*group.failures[group.root]}
@@ -293,11 +299,9 @@ def _same_cause(
     if not (cause and symptom in cause.symptoms) and not _can_follow(symptom, root):
         return []
     if not cause or symptom not in cause.symptoms:
-        return (
-            failures
-            if len(along) >= (_ALONG_UNEXPECTED if cause else _ALONG_UNEXPLAINED) * len(failures)
-            else []
-        )
+        if len(along) >= (_ALONG_UNEXPECTED if cause else _ALONG_UNEXPLAINED) * len(failures):
+            return failures
+        return [] if cause else along
     others = {c.id for c in CAUSES if symptom in c.symptoms and root not in c.symptoms}
     others &= {id for each in set(failures).difference(along) for id in each.causes}
     rivals = {c.id for c in CAUSES if not c.workaround and c is not cause}
@@ -329,6 +333,18 @@ def _in_follow_up(failure: Failure) -> bool:
     return bool(CHECKS[failure.symptoms[-1]].follow_up)
 
 
+def _plain(failures: list[Failure]) -> list[Failure]:
+    return [each for each in failures if not _in_follow_up(each)]
+
+
+def _unshared(fitting: list[Failure], others: list[Failure]) -> list[Failure]:
+    """Those whose error no other has. A follow-up may raise it too, for a reason of its own."""
+    of_any, of_plain = ({each.error for each in some} for some in (others, _plain(others)))
+    return [
+        each for each in fitting if each.error not in (of_any if _in_follow_up(each) else of_plain)
+    ]
+
+
 def _experiments_first(fitted: tuple[Cause, list[Failure]]) -> tuple[bool, bool, int]:
     cause, fitting = fitted
     return (cause.last_resort, not cause.workaround, 0 if cause.workaround else -len(fitting))
@@ -341,7 +357,6 @@ def _kind(failure: Failure) -> str:
 
 def _alike(failures: list[Failure]) -> list[Failure]:
     """Follow-ups go along with any failure of a plain run; different errors stay apart."""
-    plain = [each for each in failures if not _in_follow_up(each)]
-    if plain:
+    if plain := _plain(failures):
         return [each for each in failures if each.error == plain[0].error]
     return [each for each in failures if _kind(each) == _kind(failures[0])]

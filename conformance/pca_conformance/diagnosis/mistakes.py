@@ -8,7 +8,7 @@ import numpy as np
 from pca_conformance.checks import CHECKS
 from pca_conformance.core.bounds import THRESHOLD
 from pca_conformance.core.measure import column_norms
-from pca_conformance.core.outputs import left_open_by
+from pca_conformance.core.outputs import left_open_by, spectral
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.evidence import has_tie
@@ -41,7 +41,10 @@ def directions(trial: Trial) -> Array | None:
         V = trial["components"]
     elif "scores" in trial.answer and trial.rank == truth.p:
         V = (trial["scores"].T @ truth.scores / truth.variances / (truth.n - 1)) @ truth.components
-        V = V / column_norms(V.T)[:, None] if trial.problem.whiten else V
+        lengths = column_norms(V.T)
+        # One factor on all scores, as from another mistake, says nothing of their directions.
+        is_scaled = len(V) > 1 and np.ptp(lengths) < NEAR**2 * lengths[0]
+        V = V / lengths[:, None] if trial.problem.whiten or is_scaled else V
     else:
         return None
     return V if np.isfinite(V).all() else None
@@ -183,6 +186,14 @@ def other_eigenvectors(trial: Trial, check: str) -> bool:
     return along is not None and np.abs(along - trial.variances).max() > NEAR * trial.truth.largest
 
 
+def _null_ones_lean_on_the_rest(V: Array, rank: int) -> bool:
+    """X'u lies in the span of the rows, whatever u is. This shows even beside another mistake."""
+    if not 0 < rank < len(V):
+        return False
+    products = np.abs(V[:rank] @ V.T - np.eye(rank, len(V)))
+    return bool(products[:, :rank].max() < NEAR**2 and products.max() > NEAR)
+
+
 def noise_as_component(trial: Trial, check: str) -> bool:
     """The large components are right, and a null one is not; on wide data, a small one too."""
     truth, V = trial.truth, trial.answer.get("components")
@@ -190,6 +201,8 @@ def noise_as_component(trial: Trial, check: str) -> bool:
         return False
     if truth.n > truth.p and (not V.any(axis=1).all() or len(np.unique(V, axis=0)) < len(V)):
         return False  # Zeros and repeats are no noise.
+    if _null_ones_lean_on_the_rest(V, trial.rank) and not _complex_outputs(trial):
+        return True
     large = V[trial.variances > NEAR * truth.largest]
     along = eigenvalues_of(large, trial) if 0 < len(large) < len(V) else None
     is_right = along is not None and np.allclose(along, trial.variances[: len(large)], atol=0)
@@ -199,13 +212,14 @@ def noise_as_component(trial: Trial, check: str) -> bool:
 
 
 def unclipped(trial: Trial, check: str) -> bool:
-    """A negative variance of the size of rounding, or NaN just where its root would be."""
-    slack = THRESHOLD * trial.bounds.dl
-    if check == "variance.nonnegative":
-        got = trial.answer.get(
-            "variances", trial.answer.get("ratios", np.zeros(1)) * trial.truth.total
-        )
-        return bool(-slack <= got.min() < 0)
+    """The negative value is of the size of rounding, beside the largest of its output."""
+    slack = THRESHOLD * trial.bounds.dl / trial.truth.largest
+    given = (trial[name] for name in spectral() if name in trial.answer)
+    return any(-slack * each.max() <= each.min() < 0 for each in given)
+
+
+def unclipped_root(trial: Trial, check: str) -> bool:
+    """NaN just where the root of a null variance would be."""
     roots = [trial[name] for name in ("variances", "singular_values") if name in trial.answer]
     return any(np.isnan(each).any() and np.isfinite(each[: trial.nonnull]).all() for each in roots)
 
@@ -226,6 +240,19 @@ def not_normalised(trial: Trial, check: str) -> bool:
     lengths = column_norms(V.T)
     along = eigenvalues_of(V / lengths[:, None], trial)
     return along is not None and np.abs(lengths - 1).max() > NEAR
+
+
+def whitened_components(trial: Trial, check: str) -> bool:
+    """The scores along them all have the same variance, of about 1."""
+    if "components" not in trial.answer or trial.nonnull < 2:
+        return False
+    V = trial["components"][: trial.nonnull]
+    along = np.einsum("ij,ij->i", trial.truth.times_covariance(V), V)
+    return bool(
+        np.ptp(along) < NEAR**2
+        and 1 - NEAR < along[0] < 2 + NEAR
+        and np.ptp(column_norms(V.T)) > NEAR
+    )
 
 
 def rounded(trial: Trial, check: str) -> bool:

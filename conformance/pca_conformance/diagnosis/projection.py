@@ -1,10 +1,11 @@
-"""The signatures of mistakes in projecting rows, and in taking scores back."""
+"""Mistakes in projecting rows, and in taking scores back."""
 
 import numpy as np
 
 from pca_conformance.core.outputs import scaled_as
 from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
+from pca_conformance.diagnosis.cause import RAISING, Cause, check_ids
 from pca_conformance.diagnosis.mistakes import NEAR, passes, raises
 
 
@@ -31,8 +32,9 @@ def on_transposed_components(trial: Trial, check: str) -> bool:
         return bool(is_projecting) and raises("matmul: Input operand|not aligned")(trial, check)
     if not (found := _projected(trial)):
         return False
-    (rows, scores), first = found, V[:, : trial.k]
-    is_other = not np.allclose(first, V[: trial.k].T, atol=NEAR)
+    step = -1 if trial.conventions.order == "ascending" else 1
+    (rows, scores), first = found, V[:, ::step][:, : trial.k]
+    is_other = not np.allclose(first, trial["components"].T, atol=NEAR)
     return is_other and _are_alike_but_for_a_shift(scores, rows @ first)
 
 
@@ -79,7 +81,7 @@ def projects_unscaled(trial: Trial, check: str) -> bool:
 
 
 def mean_not_restored(trial: Trial, check: str) -> bool:
-    """The round trip is off by the same vector in every row."""
+    """Every row of the round trip lacks the mean, or its part in or outside the subspace."""
     if not {"held_reconstruction", "components"} <= trial.answer.keys():
         R, mean = trial.answer.get("reconstruction"), trial.truth.mean
         return R is not None and bool(np.abs(R.mean(axis=0)).max() < NEAR**2 * np.abs(mean).max())
@@ -89,8 +91,44 @@ def mean_not_restored(trial: Trial, check: str) -> bool:
         return False
     V, centred = trial["components"], trial.held_out - trial.truth.mean
     missing = centred @ V.T @ V + trial.truth.mean - trial["held_reconstruction"]
-    return bool(
-        np.ptp(missing, axis=0).max()
-        < NEAR * np.abs(missing).max()
-        > NEAR * trial.truth.distance * NEAR
+    mean, size = trial.truth.mean, np.abs(missing).max()
+    lacking = (mean, mean - mean @ V.T @ V, mean @ V.T @ V)
+    return bool(size > NEAR**2 * trial.truth.distance) and any(
+        np.abs(missing - each).max() < NEAR * size for each in lacking
     )
+
+
+OF_PROJECTIONS = [
+    Cause(
+        "own-mean",
+        "transform centres rows by their own mean. Keep the training mean, and subtract that.",
+        check_ids("scores.held_out", "paths.one_row", "inverse.projection"),
+        centred_by_own_mean,
+    ),
+    Cause(
+        "projects-unscaled",
+        "the fit standardises the columns, but the rows are projected in their own units. "
+        "Standardise them with the training mean and scale first.",
+        check_ids("scores.", "whiten.", "inverse.", "variance.divisor"),
+        projects_unscaled,
+    ),
+    Cause(
+        "projects-transposed",
+        "the rows are multiplied by the transpose of the right matrix. With the components as "
+        "rows, the scores are (X - mean) @ components.T.",
+        RAISING | check_ids("scores.", "whiten.", "inverse.", "variance.divisor"),
+        on_transposed_components,
+    ),
+    Cause(
+        "not-projected",
+        "the rows come back without being projected. Multiply them by the components.",
+        check_ids("output.", "scores.", "inverse.", "variance.divisor", "invalid.width"),
+        not_projected,
+    ),
+    Cause(
+        "mean-not-restored",
+        "the inverse does not add the training mean back. Add it after leaving the subspace.",
+        check_ids("inverse."),
+        mean_not_restored,
+    ),
+]

@@ -1,8 +1,21 @@
 """The usual causes of an exception, known by its message and by the input that brings it on."""
 
+from collections.abc import Callable
+
+from pca_conformance.core.conditions import holds
 from pca_conformance.core.facts import facts_of
+from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis import evidence, mistakes
 from pca_conformance.diagnosis.cause import RAISING, Cause
+
+# Elsewhere float64 may help only because it has more digits or a wider range.
+_PLAIN_NUMBERS = "offset <= 10 and condition < 100 and scale > 0.01 and scale < 1e4"
+
+
+def _raises_where(has_shape: Callable[[Trial], bool]) -> evidence.Evidence:
+    """Any error of a plain fit. Another route has too few problems for their shape to tell."""
+    return mistakes.raises("", lambda trial: trial.problem.route == "fit" and has_shape(trial))
+
 
 OF_EXCEPTIONS = [
     Cause(
@@ -93,11 +106,69 @@ OF_EXCEPTIONS = [
         mistakes.precision_at_tie,
     ),
     Cause(
+        "singular-matrix",
+        "a matrix is inverted that is singular where a variance is null. Leave the null "
+        "components out first, or use a pseudo-inverse.",
+        RAISING,
+        mistakes.raises("singular matrix"),
+    ),
+    Cause(
+        "doubles-only",
+        "float32 data reaches a step that takes only float64. Convert it first.",
+        RAISING,
+        mistakes.raises("", lambda trial: trial.problem.X.dtype == "float32"),
+        mistakes.as_floats,
+        confirmed=lambda failures: any(holds(_PLAIN_NUMBERS, each) for each in failures),
+    ),
+    Cause(
+        "tall-only",
+        "more samples than variables are taken for granted, as by MATLAB's length(X) or a count of "
+        "p components. Take each size from its own axis, and keep at most min(n, p) components.",
+        RAISING,
+        _raises_where(lambda trial: trial.truth.n <= trial.truth.p),
+        confirmed=lambda failures: any(float(each["n"]) > 2 for each in failures),
+        exclusive=True,
+        last_resort=True,
+    ),
+    Cause(
+        "refused",
+        "a raise, assert or exit turns this input down on purpose, though it has a PCA. Allow it, "
+        "or declare it under `limits`.",
+        RAISING,
+        lambda trial, check: "fit" in trial.observation.refusals,
+        last_resort=True,
+    ),
+    Cause(
+        "never-ends",
+        "a loop does not end here, as when it waits for a change that is NaN to become small. "
+        "Limit its steps.",
+        RAISING,
+        lambda trial, check: trial.observation.fatal == "hung" and trial.truth.X.size < 1000,
+        last_resort=True,
+    ),
+    Cause(
+        "huge-array",
+        "an array is built that is far larger than the data and its covariance, as when a matrix "
+        "is broadcast or used as an index. Check the shapes in the line that the error names.",
+        RAISING,
+        mistakes.raises(
+            r"Unable to allocate .* shape \(\d+, \d+, \d+", lambda trial: trial.truth.X.size < 1e6
+        ),
+    ),
+    Cause(
+        "array-as-truth",
+        "an array is tested for truth, as by `if x:` or `x == None`. Write `x is None`, or use "
+        "any() or all().",
+        RAISING,
+        mistakes.raises("truth value of an array"),
+        last_resort=True,
+    ),
+    Cause(
         "single-column",
         "with one column, a matrix on the way becomes a vector or a scalar, or its variance is "
         "taken across that column. Keep it two-dimensional, or treat this case by itself.",
         RAISING,
-        mistakes.raises("", lambda trial: trial.problem.X.shape[1] == 1),
+        _raises_where(lambda trial: trial.problem.X.shape[1] == 1),
         exclusive=True,
         last_resort=True,
     ),
@@ -106,7 +177,7 @@ OF_EXCEPTIONS = [
         "with one component, a matrix on the way becomes a vector or a scalar, or a second "
         "component is taken for granted. Keep it two-dimensional, or treat this case by itself.",
         RAISING,
-        mistakes.raises("", lambda trial: facts_of(trial.problem, trial.truth)["k"] == 1),
+        _raises_where(lambda trial: facts_of(trial.problem, trial.truth)["k"] == 1),
         confirmed=lambda failures: any(each["p"] != 1 for each in failures),
         exclusive=True,
         last_resort=True,

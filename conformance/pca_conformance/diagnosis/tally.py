@@ -26,6 +26,7 @@ SAMPLE = 2000
 """Diagnosis sees this many problems, and this many failures of each check."""
 # A smaller error is a loss of digits where variances nearly tie, and no wrong answer.
 _LEAST_ORDINARY_ERROR = 1e-10
+_FULL_COUNT = "choice == count and not truncated"
 _MOST_RECORDED = 8000
 _PLOTTED = ("variance.values", "variance.ratio", "components.residual", "scores.covariance")
 _WRONG_VARIANCES = frozenset(
@@ -54,12 +55,16 @@ class Failure:
     """The start of the error that was raised, if any, without its numbers."""
     fatal: Example | None
     """What happened in a hang or crash, which is too costly to run again."""
+    of_conventions: bool
+    """Whether the answer is right under the target's own conventions, which it may not have."""
 
     def is_ordinary(self, check: str) -> bool:
         """Whether that check finds a wrong answer to ordinary data."""
         problem, relation = self.problem, CHECKS[self.symptoms[-1]].follow_up
         is_valid = not relation or (relation.valid and problem.scenario != "booleans")
         is_plain = holds(ORDINARY, self.facts) and problem.held_out.dtype == problem.X.dtype
+        # To turn down a count that reduces nothing is a limit, and no wrong answer.
+        is_plain &= "refused" not in self.causes or not holds(_FULL_COUNT, self.facts)
         matters = self.measures[check].relative_error > _LEAST_ORDINARY_ERROR
         return problem.own or (is_valid and is_plain and matters)
 
@@ -204,7 +209,8 @@ def _failure(judged: Judgement) -> Failure:
     }
     symptoms = tuple(judged.symptoms)
     source, facts = judged.source, judged.facts
-    return Failure(judged.index, source, facts, symptoms, ratios, measures, causes, error, fatal)
+    described = (symptoms, ratios, measures, causes, error, fatal, bool(judged.trial.departures))
+    return Failure(judged.index, source, facts, *described)
 
 
 def _failed(judged: Judgement) -> list[str]:

@@ -22,6 +22,12 @@ _FLAT, _STEEP = (
     Problem(X, unseen_rows(X), origin=EASY.origin) for X in (_EVEN, _EVEN.cumsum(axis=1))
 )
 _CUTTING_FRACTION = 0.85
+_LAYOUTS: tuple[dict[str, Any], ...] = (
+    {},
+    {"vectors": "columns"},
+    {"variances": "all"},
+    {"vectors": "columns", "variances": "all"},
+)
 _TWICE = _OTHER.changed(X=_X[:, [0, 1, 2, 0]], held_out=_OTHER.held_out[:, [0, 1, 2, 0]])
 
 
@@ -94,7 +100,10 @@ def departures(run: Callable[[Problem], Trial | None], promised: Conventions) ->
         return {}
     found = inferred(run, promised).get("conventions", {})
     found = {name: value for name, value in found.items() if value != getattr(promised, name)}
-    return found if is_nearly_right(trial.under(changed(promised, **found))) else {}
+    if is_nearly_right(trial.under(changed(promised, **found))):
+        return found
+    # Whatever else is wrong, the shapes show how the outputs lie and which of them are cut.
+    return min(_LAYOUTS, key=lambda each: len(trial.under(changed(promised, **each)).misshapen))
 
 
 def broken_promise(departures: dict[str, Any]) -> str:
@@ -143,7 +152,9 @@ def described(
         if role in _ARGUMENTS
     ]
     clauses += [
-        f"{name} is {_ROLES.get(key, f'the {key}'.replace('_', ' '))}"
+        f"it fits by {name.replace(',', ', then')}"
+        if key == "fit" and "," in name
+        else f"{name} is {_ROLES.get(key, f'the {key}'.replace('_', ' '))}"
         for key, name in names.items()
     ]
     if returns := found.get("returns"):

@@ -12,7 +12,7 @@ import numpy as np
 
 from pca_conformance.adapters import open_adapter
 from pca_conformance.checks import CHECKS
-from pca_conformance.core.canonical import implied_options, in_force, truth_of
+from pca_conformance.core.canonical import changed, implied_options, in_force, truth_of
 from pca_conformance.core.conditions import ALWAYS, holds
 from pca_conformance.core.confinement import confine
 from pca_conformance.core.declarations import Conventions
@@ -130,6 +130,7 @@ class Runner:
         limited = self.limited.copy()
         self._infer(lambda: beside_scikit_learns(self._trial, left_open))
         self.departures, self.limited = departures(self._trial, self.settings.conventions), limited
+        self._amend({})
 
     def infer_conventions(self, whiten: bool = False) -> None:
         """Go on under the conventions that easy matrices show, whatever is declared."""
@@ -193,7 +194,7 @@ class Runner:
         self.target = self.target.with_table(table).at_versions(self.adapter.greeting().versions)
         self.settings = self.target.settings
         if self._capabilities:
-            variances = self.settings.conventions.variances
+            variances = self.departures.get("variances", self.settings.conventions.variances)
             self._capabilities.counts_by_scores = variances == "all-with-components" or (
                 variances == "all" and "components" not in self._capabilities.outputs
             )
@@ -257,11 +258,21 @@ class Runner:
             named = self.capabilities.named(seen, problem)
             expected = self.expected_outputs - self.capabilities.withheld(problem)
             trial = Trial(problem, named, job.truth, job.conventions, expected)
-            trial.departures = self.departures
+            # A broken promise of conventions would hide every other fault, or garble it.
+            own = (
+                trial.under(changed(job.conventions, **self.departures))
+                if self.departures
+                else trial
+            )
             if not job.is_follow_up:
-                judged = first = judge.single(job.index, trial, job.facts)
+                judged = first = judge.single(job.index, own, job.facts)
+                if own is not trial and not any(
+                    CHECKS[id].judges_the_answer for id in first.symptoms
+                ):
+                    trial.departures = self.departures
+                    judged = judge.single(job.index, trial, job.facts)
             elif first and first.index == job.index:
-                judged = judge.follow_up(first, trial, job.facts)
+                judged = judge.follow_up(first, own, job.facts)
             else:
                 continue
             self._watch(seen, judged)

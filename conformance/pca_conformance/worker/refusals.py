@@ -1,7 +1,7 @@
 """Tell a refusal from a slip.
 
-A refusal is deliberate: a `raise` or `assert` turns the option down. Any other error is a slip if
-the target meant to take the option. It meant to if its signature names the option, or if it has
+A refusal is deliberate: a `raise`, `assert` or exit turns the option down. Another error is a slip
+if the target meant to take the option. It meant to if its signature names the option, or if it has
 code of its own for it: instructions that run for no ordinary input and for no nonsense either.
 """
 
@@ -27,7 +27,7 @@ _WORKER = os.path.dirname(__file__)
 
 
 def is_deliberate(error: BaseException) -> bool:
-    if isinstance(error, NotImplementedError):
+    if isinstance(error, (NotImplementedError, SystemExit)):
         return True
     if isinstance(error, _NEVER_DELIBERATE):
         return False

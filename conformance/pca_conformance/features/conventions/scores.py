@@ -17,7 +17,7 @@ def _undo(answer: Answer, value: str, context: Context) -> None:
         if context.problem.whiten and len(shift) <= truth.p:
             own = answer.get("variances", truth.variances[: len(shift)])
             shift = shift / np.sqrt(own) if own.shape == shift.shape else shift
-    elif "scores" in answer and answer["scores"].ndim == 2:
+    elif "scores" in answer and answer["scores"].ndim == 2 and answer["scores"].size:
         shift = np.average(
             answer["scores"],
             0,

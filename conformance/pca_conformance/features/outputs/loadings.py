@@ -43,7 +43,7 @@ def _undo(answer: Answer, scale: str, context: Context) -> None:
         "loadings" in answer
         or L is None
         or L.ndim != 2
-        or not len(L) <= L.shape[1] == context.truth.p
+        or not 0 < len(L) <= L.shape[1] == context.truth.p
     ):
         return
     lengths = column_norms(L.T)
