@@ -671,17 +671,14 @@ def test_no_reading_hides_a_fault(target):
     assert check(target).verdict == "failed"
 
 
-@pytest.mark.parametrize(
-    "target",
-    [
-        lambda X, k: solved(X, k)[3] @ solved(X, k)[1],
-        lambda X: [{"value": 1.0, "vector": each} for each in solved(X)[1]],
-    ],
-    ids=["only a reconstruction", "a dict for each component"],
-)
-def test_what_cannot_be_read_is_not_called_wrong(target):
+def test_what_cannot_be_read_is_not_called_wrong():
     with pytest.raises(pca_conformance.CannotRun, match="cannot be read as a PCA"):
-        check(target)
+        check(lambda X: [{"value": 1.0, "vector": each} for each in solved(X)[1]])
+
+
+def test_a_lone_reconstruction_must_have_the_mean():
+    report = check(lambda X, k: solved(X, k)[3] @ solved(X, k)[1])
+    assert report.findings[0].cause == "mean-not-restored"
 
 
 def test_what_is_right_one_way_round_and_wrong_the_other_gets_no_verdict():
@@ -940,3 +937,47 @@ def test_relative_imports_work_in_folders_that_are_no_packages(tmp_path, line):
         f"{line}\n\ndef pca(X, k):\n    return scores(X, k)\n"
     )
     assert check(f"{tmp_path}/v1.0/json/mine.py:pca").ok
+
+
+def denoised(X, k):
+    mean, V, _, scores = solved(X, k)
+    return mean + scores @ V
+
+
+def denoised_columns(X, dims):
+    return denoised(np.transpose(X), dims).T
+
+
+def denoised_by_covariance(X, k):
+    mean = solved(X)[0]
+    V = np.linalg.eigh((X - mean).T @ (X - mean))[1][:, ::-1][:, :k]
+    return mean + SLIP[0] * (X - mean) @ V @ V.T
+
+
+def denoised_to_two(X):
+    return denoised(X, 2)
+
+
+def denoised_to_a_share(X):
+    variances = solved(X)[2]
+    return denoised(X, np.searchsorted(variances.cumsum() / variances.sum(), 0.9) + 1)
+
+
+@pytest.mark.parametrize(
+    "target",
+    [denoised, denoised_columns, denoised_by_covariance, denoised_to_two, denoised_to_a_share],
+)
+def test_a_reconstruction_alone_is_judged(target, monkeypatch):
+    report = check(target, profile="standard")
+    assert (report.verdict, report.outputs) == ("conforming", ["reconstruction"]), str(report)
+    monkeypatch.setitem(globals(), "SLIP", [1 + 1e-4])
+    assert not check(target)
+
+
+def test_a_small_turn_of_a_lone_reconstruction_is_caught():
+    def turned(X, k):
+        mean, V, _, _ = solved(X, k)
+        V = np.linalg.qr((V + 1e-9 * np.roll(V, 1, axis=1)).T)[0]
+        return mean + (X - mean) @ V @ V.T
+
+    assert check(turned).findings[0].check == "inverse.optimal"

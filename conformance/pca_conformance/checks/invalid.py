@@ -61,7 +61,7 @@ def _unanswered(second: Trial, outputs: tuple[str, ...], given: str) -> Measure:
 
 def _fitted(second: Trial) -> tuple[str, ...]:
     shown = second.observation.outputs.keys() & of_the_fit()
-    return ("mean", *shown) if shown else ("scores",)
+    return ("mean", *shown) if shown else ("scores", "reconstruction")
 
 
 @paired(

@@ -56,7 +56,7 @@ def exact(trial: Trial) -> Measure | None:
     |R - X| <= sqrt(n) (dx sqrt(p) + s1 dv) when k = p, and |dz| when n - 1 <= k < p
     """
     n, p = trial.truth.n, trial.truth.p
-    if trial.judged < trial.k or trial.k < trial.truth.greatest_rank:
+    if trial.judged < trial.k or trial.k < trial.truth.greatest_rank or trial.is_count_estimated:
         return None
     if trial.k < p and (trial.conventions.accuracy or trial.truth.analysed.weights is not None):
         return None
@@ -73,11 +73,28 @@ def exact(trial: Trial) -> Measure | None:
 def optimal(trial: Trial) -> Measure | None:
     """With fewer components, a round trip loses just the discarded variance (Eckart and Young).
 
-    | |R - X|^2 / (n - 1) - sum(l_i, i > k) | <= min(n, p) dc
+    | |R - X|^2 / (n - 1) - sum(l_i, i > k) | <= min(n, p) dc. Where nothing else shows the
+    directions and the cut lies in a clear gap, R is also the true round trip, to 2 |dz| + s_1
+    sqrt(n k) (dl / gap + dv).
     """
     truth = trial.truth
-    if trial.judged < trial.k or trial.k >= truth.greatest_rank:
+    if trial.judged < trial.k or (trial.k >= truth.greatest_rank and not trial.is_count_estimated):
         return None
     lost = np.linalg.norm(truth.weighted(trial["reconstruction"] - truth.X)) ** 2 / (truth.n - 1)
     bound = truth.most * trial.bounds.dc + trial.k * (trial.bounds.variance - trial.bounds.dl)
-    return entries("variance lost", lost, truth.discarded(trial.k), bound, truth.total)
+    found = entries("variance lost", lost, truth.discarded(trial.k), bound, truth.total)
+    is_alone = trial.answer.keys().isdisjoint({"components", "scores"})
+    return worse(
+        found, _true_round_trip(trial) if is_alone and not trial.is_count_estimated else None
+    )
+
+
+def _true_round_trip(trial: Trial) -> Measure | None:
+    """The loss alone is of second order in a turn of the subspace, and so would miss small ones."""
+    truth, bounds, k = trial.truth, trial.bounds, trial.k
+    gap = truth.variances[k - 1] - truth.variances[k]
+    if gap <= bounds.tie:
+        return None
+    V = truth.components[:k]
+    turn = truth.spread * math.sqrt(truth.n * k) * (bounds.residual / gap + bounds.dv)
+    return _distance(trial, truth.mean + truth.centred @ V.T @ V, 2 * _score_bound(trial, k) + turn)

@@ -66,7 +66,8 @@ def _tidy(name: str, value: Array) -> Array:
         return value.reshape(())
     if axes == 1 and value.ndim != 1 and value.size == max(value.shape, default=1):
         return value.ravel()
-    return np.diag(value) if axes == 1 and value.ndim == 2 and _only_diagonal(value) else value
+    may_be_diagonal = OUTPUTS[name].axes == ("k",) and value.ndim == 2
+    return np.diag(value) if may_be_diagonal and _only_diagonal(value) else value
 
 
 def _only_diagonal(matrix: Array) -> bool:

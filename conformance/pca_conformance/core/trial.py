@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pca_conformance.core.bounds import Bounds
+from pca_conformance.core.bounds import THRESHOLD, Bounds
 from pca_conformance.core.canonical import canonical, implied_options, truth_of
 from pca_conformance.core.declarations import OUTPUTS, Context, Conventions
 from pca_conformance.core.determined import Determined
@@ -45,7 +45,13 @@ class Trial:
                 answer = within_rounding(outputs, observation.rounding, context)
             else:
                 answer = canonical(outputs, context)
-        self.k = component_count(answer) or 0
+        count = component_count(answer)
+        self.k = self._count_behind(answer.get("reconstruction")) if count is None else count
+        is_left_to_it = problem.choice != "count" and (
+            problem.choice != "all" or conventions.default_count == "own"
+        )
+        self.is_count_estimated = count is None and is_left_to_it
+        """If so, components too small to show in the loss of a round trip may have been cut."""
         lengths = {"n": truth.n, "p": truth.p, "k": self.k, "held": len(problem.held_out), "one": 1}
         shapes = {name: tuple([lengths[axis] for axis in OUTPUTS[name].axes]) for name in answer}
         self.misshapen = {
@@ -181,6 +187,21 @@ class Trial:
             self.own_variances[: self.nonnull]
         )
         return scores
+
+    def _count_behind(self, reconstruction: Array | None) -> int:
+        """Where only a round trip R shows: the count asked for, or else the k whose discarded
+        variance is nearest to |R - X|^2 / (n - 1).
+        """
+        truth, asked = self.truth, self.problem.n_components
+        if reconstruction is None:
+            return 0
+        if isinstance(asked, int) or reconstruction.shape != truth.X.shape:
+            return asked if isinstance(asked, int) else truth.most
+        with np.errstate(all="ignore"):
+            lost = np.linalg.norm(truth.weighted(reconstruction - truth.X)) ** 2 / (truth.n - 1)
+        if asked is None and not lost > THRESHOLD * truth.most * self.bounds.dc:
+            return truth.most
+        return min(range(1, truth.most + 1), key=lambda k: abs(truth.discarded(k) - lost))
 
     def _eps(self) -> float:
         """Of float32 for float32 data, or for short integers that are answered in float32."""

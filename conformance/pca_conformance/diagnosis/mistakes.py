@@ -35,7 +35,9 @@ def passes(id: str, trial: Trial) -> bool:
 
 
 def directions(trial: Trial) -> Array | None:
-    """Its components as rows; or else the W' for which the scores are the centred data times W."""
+    """Its components as rows; or else the W' for which the scores are the centred data times W;
+    or else the principal axes of its reconstruction.
+    """
     truth = trial.truth
     if "components" in trial.answer:
         V = trial["components"]
@@ -45,6 +47,9 @@ def directions(trial: Trial) -> Array | None:
         # One factor on all scores, as from another mistake, says nothing of their directions.
         is_scaled = len(V) > 1 and np.ptp(lengths) < NEAR**2 * lengths[0]
         V = V / lengths[:, None] if trial.problem.whiten or is_scaled else V
+    elif "reconstruction" in trial.answer and trial.k <= trial.rank and truth.X.size < 5000:
+        R = np.nan_to_num(trial["reconstruction"] - trial["reconstruction"].mean(axis=0))
+        V = np.linalg.svd(R, full_matrices=False)[2][: trial.k]
     else:
         return None
     return V if np.isfinite(V).all() else None

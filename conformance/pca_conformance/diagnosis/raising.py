@@ -119,6 +119,7 @@ OF_EXCEPTIONS = [
         mistakes.raises("", lambda trial: trial.problem.X.dtype == "float32"),
         mistakes.as_floats,
         confirmed=lambda failures: any(holds(_PLAIN_NUMBERS, each) for each in failures),
+        exclusive=True,
     ),
     Cause(
         "tall-only",

@@ -33,7 +33,13 @@ from pca_conformance.worker.serving import blas_versions
 
 _LEAST_SHARE_LEFT = 0.1
 _ANSWERING = ("run.completes", "output.present", "output.shapes")
-_SUBSTANCE = ("variance.", "components.residual", "scores.covariance", "whiten.identity")
+_SUBSTANCE = (
+    "variance.",
+    "components.residual",
+    "scores.covariance",
+    "whiten.identity",
+    "inverse.optimal",
+)
 
 
 def lost(runner: Runner) -> list[str]:

@@ -62,7 +62,11 @@ class Assignment:
 
     @property
     def shows_a_fit(self) -> bool:
-        return bool(self.roles.keys() & {*of_the_fit(), "scores", "held_scores"})
+        return bool(self.roles.keys() & {*of_the_fit(), "scores", "held_scores", "reconstruction"})
+
+    @property
+    def only_reconstructs(self) -> bool:
+        return "reconstruction" in self.roles and self.roles.keys().isdisjoint(_DIRECTIONS)
 
     @property
     def is_right(self) -> bool:

@@ -51,10 +51,13 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
                 break
         if readable := [each for each in tried if each.is_plausible]:
             best = max(readable, key=lambda each: each.merit)
+            if not best.found.right:
+                # Read the other way round, a reconstruction has the shape of scores.
+                best = next((each for each in readable if each.found.only_reconstructs), best)
             best = _unless_dual(target, best, readable)
             # An argument that it cannot do without may still be a count, and be ignored.
             is_counted = not best.has_idle_count or _is_count_by_name(best.table)
-            if is_counted and (best.found.right or not any(map(_only_reconstructs, tried))):
+            if is_counted and (best.counts or best.found.right or not best.found.only_reconstructs):
                 return _confirmed(adapter, settings, best)
     if target.configured:
         return None
@@ -80,12 +83,6 @@ def _unless_dual(target: Target, best: Reading, readable: list[Reading]) -> Read
             f'# or: conventions = {{ samples = "{right}", score_scale = "unit-norm" }}',
         ],
     )
-
-
-def _only_reconstructs(reading: Reading) -> bool:
-    """Read the other way round, a reconstruction has the shape of scores."""
-    roles = reading.found.roles
-    return "reconstruction" in roles and roles.keys().isdisjoint({"components", "scores"})
 
 
 def _is_count_by_name(table: Table) -> bool:

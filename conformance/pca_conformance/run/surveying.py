@@ -4,7 +4,7 @@ import numpy as np
 
 from pca_conformance.adapters import Adapter
 from pca_conformance.core.canonical import changed
-from pca_conformance.core.problem import Observation, Problem
+from pca_conformance.core.problem import Array, Observation, Problem
 from pca_conformance.run.assignment import assigned
 from pca_conformance.run.reading import Reading, Table, count_name, is_usual_count, takes_share
 from pca_conformance.targets.settings import TargetSettings
@@ -28,6 +28,8 @@ def surveyed(
         (table, fewer, seen), counts = as_share, True
     base = changed(settings.conventions, **table["conventions"])
     found = assigned(seen.outputs, problem, base)
+    if name and found.only_reconstructs:
+        counts |= problem.n_components in _ranks(seen.outputs[found.roles["reconstruction"]])
     # An argument of another method counts only if it changes what is read.
     read = {key: seen.outputs[key].shape for key in found.roles.values()}
     if table.get("borrowed") and fewer:
@@ -35,6 +37,12 @@ def surveyed(
     elif table.get("borrowed") and not is_share:
         counts = any(problem.n_components in shape for shape in read.values())
     return Reading(table, found, counts, seen.error or "")
+
+
+def _ranks(table: Array) -> set[int]:
+    """Of the table less its means, whichever way the samples lie."""
+    centred = (np.nan_to_num(each - each.mean(axis=0)) for each in (table.real, table.real.T))
+    return {int(np.linalg.matrix_rank(each, 1e-6 * np.abs(each).max())) for each in centred}
 
 
 def _survey(adapter: Adapter, table: Table, problem: Problem) -> Observation:

@@ -29,6 +29,7 @@ FIT_NAMES = (
     "decompos",
     "run",
     "reduce",
+    "compress",
     "project",
     "transform",
     "compute",

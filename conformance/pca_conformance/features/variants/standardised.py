@@ -53,6 +53,7 @@ declare(
             "scores.covariance",
             "whiten.scale",
             "scores.values",
+            "inverse.optimal",
         ),
     )
 )
