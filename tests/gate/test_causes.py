@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.sparse.linalg import svds
 from sklearn import decomposition
 
 import pca_conformance
@@ -80,6 +81,28 @@ def whitens_the_components(X, k, whiten=False):
     return Y @ V.T, V
 
 
+def overwrites_its_count(X, num_dim=None):
+    variances = solved(X)[1]
+    num_dim = np.argmax(variances.cumsum() >= 0.999 * variances.sum()) + 1
+    return scores(X, num_dim)
+
+
+class SumsTheVariances:
+    def __init__(self, n_components):
+        self.n_components = n_components
+
+    def fit(self, X):
+        _, variances, self.components_ = solved(X, self.n_components)
+        self.explained_variance_ = variances.sum()
+
+
+def by_arpack(X, k):
+    Y = solved(X)[0]
+    if k >= min(Y.shape):
+        svds(Y, k)
+    return scores(X, k)
+
+
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     ("target", "ordinary", "at_the_edges"),
@@ -91,6 +114,9 @@ def whitens_the_components(X, k, whiten=False):
         (refuses_all_components, [], ["refused"]),
         (takes_only_doubles, [], ["doubles-only"]),
         (needs_a_large_variance, [], ["absolute-epsilon"]),
+        (overwrites_its_count, ["count-ignored"], []),
+        (SumsTheVariances, ["one-total"], []),
+        (by_arpack, [], ["partial-solver"]),
         (index_for_a_count, ["none-kept"], []),
         (whitens_the_components, ["whitened-components"], []),
     ],

@@ -4,11 +4,15 @@ import numpy as np
 
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.cause import Cause, check_ids
-from pca_conformance.diagnosis.mistakes import passes
+from pca_conformance.diagnosis.mistakes import passes, raises
 
 
 def count_ignored(trial: Trial, check: str) -> bool:
-    return trial.problem.choice == "count" and trial.k in (trial.truth.most, trial.truth.p)
+    """All come back; or, where it has a default count of its own, that and no near miss."""
+    if not isinstance(asked := trial.problem.n_components, int):
+        return False
+    is_far = trial.conventions.default_count == "own" and abs(trial.k - asked) > 1
+    return is_far or trial.k in (trial.truth.most, trial.truth.p)
 
 
 def small_ones_dropped(trial: Trial, check: str) -> bool:
@@ -18,6 +22,8 @@ def small_ones_dropped(trial: Trial, check: str) -> bool:
 
 
 def none_kept(trial: Trial, check: str) -> bool:
+    if check == "run.completes":
+        return raises(r"\(size 0 is different|is different from 0\)|is 0x0")(trial, check)
     return not trial.k and any(not each.size for each in trial.observation.outputs.values())
 
 
@@ -61,7 +67,7 @@ OF_COUNTS = [
         "none-kept",
         "the count comes out as zero, as when it is an index or one less than a size. Keep one "
         "more component.",
-        check_ids("output.present"),
+        check_ids("output.present", "run.completes"),
         none_kept,
         akin=("fraction-one-short", "small-ones-dropped"),
     ),

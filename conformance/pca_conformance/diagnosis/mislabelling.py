@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from pca_conformance.core.outputs import spectral
 from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.cause import VALUES, Cause, check_ids
@@ -126,10 +127,14 @@ OF_MISLABELLING = [
         variances_for_singular_values,
     ),
     Cause(
-        "ratios-summed",
-        "one number stands for the ratios, such as their sum. Give one for each component.",
+        "one-total",
+        "one number stands for the variances or the ratios, such as their sum. Give one for each "
+        "component.",
         check_ids("output.shapes"),
-        lambda trial, check: trial.misshapen.get("ratios", [()])[0] == (1,),
+        lambda trial, check: any(
+            name in spectral() and got == (1,) for name, (got, _) in trial.misshapen.items()
+        ),
+        contained=True,
     ),
     Cause(
         "ratio-of-roots",

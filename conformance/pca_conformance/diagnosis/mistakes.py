@@ -219,8 +219,12 @@ def noise_as_component(trial: Trial, check: str) -> bool:
 def unclipped(trial: Trial, check: str) -> bool:
     """The negative value is of the size of rounding, beside the largest of its output."""
     slack = THRESHOLD * trial.bounds.dl / trial.truth.largest
-    given = (trial[name] for name in spectral() if name in trial.answer)
-    return any(-slack * each.max() <= each.min() < 0 for each in given)
+    largest = {name: trial[name].max() for name in spectral() if name in trial.answer}
+    true = {"ratios": 1.0, "variances": trial.truth.largest}
+    return any(
+        -slack * max(size, true.get(name, 0)) <= trial[name].min() < 0
+        for name, size in largest.items()
+    )
 
 
 def unclipped_root(trial: Trial, check: str) -> bool:

@@ -106,6 +106,13 @@ OF_EXCEPTIONS = [
         mistakes.precision_at_tie,
     ),
     Cause(
+        "partial-solver",
+        "svds, eigsh and eigs cannot give all components. Use svd or eigh there, or declare a "
+        "limit `not truncated`.",
+        RAISING,
+        mistakes.raises(r"0 < k < |k must be (less|between)|k >= N|must be strictly less than min"),
+    ),
+    Cause(
         "singular-matrix",
         "a matrix is inverted that is singular where a variance is null. Leave the null "
         "components out first, or use a pseudo-inverse.",

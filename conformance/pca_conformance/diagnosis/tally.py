@@ -64,7 +64,9 @@ class Failure:
         is_valid = not relation or (relation.valid and problem.scenario != "booleans")
         is_plain = holds(ORDINARY, self.facts) and problem.held_out.dtype == problem.X.dtype
         # To turn down a count that reduces nothing is a limit, and no wrong answer.
-        is_plain &= "refused" not in self.causes or not holds(_FULL_COUNT, self.facts)
+        is_plain &= self.causes.isdisjoint(("refused", "partial-solver")) or not holds(
+            _FULL_COUNT, self.facts
+        )
         matters = self.measures[check].relative_error > _LEAST_ORDINARY_ERROR
         return problem.own or (is_valid and is_plain and matters)
 

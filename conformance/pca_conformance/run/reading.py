@@ -1,5 +1,6 @@
 """One way to call a target, with what it then shows, and how well that fits a PCA."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,10 @@ from pca_conformance.worker.python_callings import FIT_NAMES
 Table = dict[str, Any]
 """Keys of a target's table."""
 SCIKIT_LEARN = {"components_", "explained_variance_"}
+# `dim` and `n_dim` may also be an axis, or the number of variables.
+_PLAINLY_A_COUNT = re.compile(
+    r"(n|no|nb|num)_?(comps?|components|pcs?)|(num|new|target|out|reduced)_?dims?", re.I
+)
 
 
 @dataclass
@@ -94,4 +99,5 @@ def takes_share(table: Table) -> bool:
 
 
 def is_usual_count(table: Table) -> bool:
-    return count_name(table) in ("n_components", *OPTIONS["n_components"].aliases)
+    name = count_name(table)
+    return name in OPTIONS["n_components"].aliases or bool(_PLAINLY_A_COUNT.fullmatch(name))
