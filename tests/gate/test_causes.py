@@ -83,7 +83,7 @@ def whitens_the_components(X, k, whiten=False):
 
 def overwrites_its_count(X, num_dim=None):
     variances = solved(X)[1]
-    num_dim = np.argmax(variances.cumsum() >= 0.999 * variances.sum()) + 1
+    num_dim = np.argmax(variances.cumsum() >= 0.9 * variances.sum()) + 1
     return scores(X, num_dim)
 
 

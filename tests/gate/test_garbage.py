@@ -34,8 +34,8 @@ def any_shape(rng, sides):
 def failed_trial(rng):
     n, p = pick(rng, (2, 3, 6, 12)), pick(rng, (1, 2, 4, 7))
     X = rng.integers(0, pick(rng, (2, 50)), (n, p)).astype(pick(rng, (float, float, int, "f4")))
-    k = int(rng.integers(1, p + 1))
-    options = {"n_components": pick(rng, (None, k, 0.9)), "whiten": rng.random() < 0.2}
+    k = int(rng.integers(0, p + 1))
+    options = {"n_components": pick(rng, (None, k or 1, 0.9)), "whiten": rng.random() < 0.2}
     problem = Problem(X, unseen_rows(X), options)
     sides = {"n": n, "p": p, "k": k, "held": 3, "one": 1}
     outputs = {
@@ -49,7 +49,10 @@ def failed_trial(rng):
     names = ("vectors", "order", "scores", "variances", "standardize", "loadings", "score_scale")
     chosen = {name: pick(rng, CONVENTIONS[name].values) for name in names if rng.random() < 0.2}
     conventions = Conventions(**chosen)
-    return Trial(problem, Observation(outputs), truth_of(problem, conventions), conventions)
+    errors = {"held_scores": "ValueError: matmul: Input operand"} if rng.random() < 0.2 else {}
+    return Trial(
+        problem, Observation(outputs, errors=errors), truth_of(problem, conventions), conventions
+    )
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

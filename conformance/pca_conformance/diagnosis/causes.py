@@ -408,6 +408,14 @@ def fitting_causes(trial: Trial, symptoms: list[str]) -> frozenset[str]:
                 for each in found
                 if not (each.last_resort or each.workaround)
             )
-            if first and not is_explained and cause.fits(trial, first):
+            if first and not is_explained and _fits(cause, trial, first):
                 found.append(cause)
     return frozenset(each.id for each in found)
+
+
+def _fits(cause: Cause, trial: Trial, check: str) -> bool:
+    """An answer may be too broken to compute a signature of. That must not cost the verdict."""
+    try:
+        return cause.fits(trial, check)
+    except (ValueError, IndexError):
+        return False

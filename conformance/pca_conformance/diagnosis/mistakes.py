@@ -235,7 +235,8 @@ def unclipped_root(trial: Trial, check: str) -> bool:
 
 def precision_at_tie(trial: Trial, check: str) -> bool:
     """Only what needs the precision raises, and the last kept variance equals all that are cut."""
-    tied = np.ptp(trial.truth.variances[max(trial.k - 1, 0) :]) <= trial.bounds.tie
+    from_last = trial.truth.variances[max(trial.k - 1, 0) :]
+    tied = from_last.size and np.ptp(from_last) <= trial.bounds.tie
     failing = trial.observation.errors.keys()
     is_precision = bool(failing) and failing <= left_open_by("singular model")
     return bool(is_precision and tied and raises("infs? or NaN")(trial, check))
