@@ -66,7 +66,6 @@ FAIR_CAUSES = {
     "FitContinuesBatches": "earlier-fit-kept",
     "RefitAccumulates": "earlier-fit-kept",
     "RefitKeepsMean": "earlier-fit-kept",
-    "RefitOverwritesComponents": "earlier-fit-kept",
     "StalePrecision": "earlier-fit-kept",
     "CentresRowsToo": "centred-across",
     "ComponentsRoundedToNinePlaces": "rounded",

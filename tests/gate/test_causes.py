@@ -83,7 +83,7 @@ def whitens_the_components(X, k, whiten=False):
 
 def overwrites_its_count(X, num_dim=None):
     variances = solved(X)[1]
-    num_dim = np.argmax(variances.cumsum() >= 0.9 * variances.sum()) + 1
+    num_dim = np.argmax(variances.cumsum() >= 0.7 * variances.sum()) + 1
     return scores(X, num_dim)
 
 
@@ -185,3 +185,10 @@ def test_a_fault_of_a_library_is_named_only_where_it_is_the_librarys():
     own = check(cancels_by_itself).findings
     assert own[0].cause == "covariance-before-centring"
     assert not any("sklearn" in each.advice for each in own)
+
+
+def test_a_typo_in_the_code_for_wide_data_is_no_assumption_of_tall_data():
+    def slips(X, k):
+        return scores(X, k) if len(X) > np.shape(X)[1] else scores(X, count=k)
+
+    assert [each.cause for each in check(slips).findings] == [None]

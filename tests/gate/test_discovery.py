@@ -905,7 +905,28 @@ class InSteps:
         raise SystemExit("never to be called")
 
     def keep(self, k):
-        return self.centred @ self.axes[:k].T
+        self.kept = self.axes[:k]
+        return self.centred @ self.kept.T
+
+
+class StepsAndGetters:
+    __init__, centre, solve = InSteps.__init__, InSteps.centre, InSteps.solve
+
+    def project(self):
+        return self.centred @ self.axes.T * self.factor
+
+    def second_axis(self):
+        return self.axes[1]
+
+    factor = 1
+
+
+def test_a_getter_is_no_step_of_the_fit_and_its_result_is_judged(monkeypatch):
+    report = check(StepsAndGetters)
+    assert report.ok, str(report)
+    assert "it fits by centre, then solve;" in report.reading
+    monkeypatch.setattr(StepsAndGetters, "factor", 2)
+    assert check(StepsAndGetters).findings[0].cause == "one-factor"
 
 
 def test_a_fit_in_steps_is_found_and_its_example_makes_them(monkeypatch):
@@ -961,6 +982,32 @@ def denoised_to_two(X):
 def denoised_to_a_share(X):
     variances = solved(X)[2]
     return denoised(X, np.searchsorted(variances.cumsum() / variances.sum(), 0.9) + 1)
+
+
+def test_the_share_that_a_reconstruction_keeps_is_judged():
+    def keeping(X, variance, power):
+        parts = solved(X)[2] ** power
+        return denoised(X, np.searchsorted(parts.cumsum(), variance * parts.sum()) + 1)
+
+    assert check(lambda X, variance: keeping(X, variance, 1))
+    findings = check(lambda X, variance=0.9: keeping(X, variance, 0.5)).findings
+    assert [each.cause for each in findings] == ["fraction-of-deviations"]
+
+
+def test_all_variances_may_come_with_a_reconstruction():
+    report = check(lambda X, k: (denoised(X, k), solved(X)[2]), profile="standard")
+    assert report.ok, str(report)
+    assert 'variances = "all"' in report.reading
+
+
+def test_init_refuses_a_reconstruction_that_is_no_pca(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import numpy as np\n\ndef pca(X, k):\n    Y = X - np.mean(X, axis=0)\n"
+        "    V = np.linalg.svd(np.asarray_chkfinite(Y), full_matrices=False)[2][:k]\n"
+        "    return Y @ V.T @ V\n"
+    )
+    done = cli(tmp_path, "init", "mine.py:pca", "--known")
+    assert (done.returncode, "is no PCA" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

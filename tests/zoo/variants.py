@@ -97,7 +97,7 @@ class Uncentred(_Plain):
 
 
 class UncentredDividesByOneLess(Uncentred):
-    fails = "variance.values"
+    fails, cause = "variance.values", "one-factor"
 
     def _divisor(self, w):
         return len(w) - 1

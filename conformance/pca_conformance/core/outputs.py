@@ -2,7 +2,10 @@
 
 from functools import cache
 
+import numpy as np
+
 from pca_conformance.core.declarations import OUTPUTS, Answer
+from pca_conformance.core.problem import Array
 
 
 @cache
@@ -54,6 +57,12 @@ def component_count(answer: Answer) -> int | None:
         if name in answer and answer[name].ndim
     ]
     return max(counts, key=counts.count, default=None)
+
+
+def centred_rank(rows: Array) -> int:
+    """How many components a reconstruction holds, down to a millionth of its largest entry."""
+    centred = np.nan_to_num(rows.real - rows.real.mean(axis=0), posinf=0, neginf=0)
+    return int(np.linalg.matrix_rank(centred, 1e-6 * np.abs(centred).max()))
 
 
 @cache

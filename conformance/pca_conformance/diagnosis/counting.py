@@ -4,7 +4,6 @@ import numpy as np
 
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.cause import Cause, check_ids
-from pca_conformance.diagnosis.evidence import rescaled
 from pca_conformance.diagnosis.mistakes import passes, raises
 
 
@@ -62,7 +61,6 @@ OF_COUNTS = [
         "with the largest variance times the rounding error.",
         check_ids("choice.count"),
         small_ones_dropped,
-        rescaled,
         akin=("absolute-epsilon",),
     ),
     Cause(

@@ -69,7 +69,7 @@ OF_FOLLOW_UPS = [
         "earlier-fit-kept",
         "fit builds on what an earlier fit has left, such as a list that it extends or a mean "
         "that it sets only once. Set every result anew in each fit.",
-        frozenset(id for id, check in CHECKS.items() if not check.follow_up),
+        frozenset(id for id, check in CHECKS.items() if not check.follow_up) - check_ids("state."),
         lambda trial, check: trial.problem.route == "refit",
         last_resort=True,
     ),

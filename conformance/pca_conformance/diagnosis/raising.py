@@ -10,11 +10,14 @@ from pca_conformance.diagnosis.cause import RAISING, Cause
 
 # Elsewhere float64 may help only because it has more digits or a wider range.
 _PLAIN_NUMBERS = "offset <= 10 and condition < 100 and scale > 0.01 and scale < 1e4"
+_OF_A_SHAPE = (
+    "shape|index|dimension|size|bound|nonconformant|align|broadcast|length|must be between"
+)
 
 
-def _raises_where(has_shape: Callable[[Trial], bool]) -> evidence.Evidence:
-    """Any error of a plain fit. Another route has too few problems for their shape to tell."""
-    return mistakes.raises("", lambda trial: trial.problem.route == "fit" and has_shape(trial))
+def _raises_where(has_shape: Callable[[Trial], bool], message: str = "") -> evidence.Evidence:
+    """An error of a plain fit. Another route has too few problems for their shape to tell."""
+    return mistakes.raises(message, lambda trial: trial.problem.route == "fit" and has_shape(trial))
 
 
 OF_EXCEPTIONS = [
@@ -133,7 +136,7 @@ OF_EXCEPTIONS = [
         "more samples than variables are taken for granted, as by MATLAB's length(X) or a count of "
         "p components. Take each size from its own axis, and keep at most min(n, p) components.",
         RAISING,
-        _raises_where(lambda trial: trial.truth.n <= trial.truth.p),
+        _raises_where(lambda trial: trial.truth.n <= trial.truth.p, _OF_A_SHAPE),
         confirmed=lambda failures: any(float(each["n"]) > 2 for each in failures),
         exclusive=True,
         last_resort=True,

@@ -110,7 +110,9 @@ def _require_an_answer(runner: Runner) -> None:
 
 def _require_a_pca(runner: Runner) -> None:
     for judged in (each for problem in (EASY_COUNT, EASY) for each in runner.judge(problem)):
-        for id in judged.measures.keys() & set(_DECOMPOSITION) & set(judged.symptoms):
+        is_round_trip = judged.trial.answer.keys() <= {"reconstruction", "mean"}
+        essential = ("inverse.optimal", "inverse.exact") if is_round_trip else _DECOMPOSITION
+        for id in judged.measures.keys() & set(essential) & set(judged.symptoms):
             if judged.measures[id].relative_error > _NO_PCA_ERROR:
                 raise CannotRun(
                     f"{runner.target.name} is no PCA of an easy matrix: it fails {id} by more "

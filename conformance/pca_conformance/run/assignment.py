@@ -13,7 +13,7 @@ import numpy as np
 
 from pca_conformance.core.canonical import changed, changes_between, flat, is_diagonal, truth_of
 from pca_conformance.core.declarations import Conventions
-from pca_conformance.core.outputs import of_the_fit
+from pca_conformance.core.outputs import centred_rank, of_the_fit
 from pca_conformance.core.problem import Array, Observation, Problem
 from pca_conformance.core.trial import Trial
 from pca_conformance.features import OUTPUT_OF, OUTPUTS
@@ -193,12 +193,14 @@ class _Assigner:
     def _is_reconstruction(self, value: Array) -> bool:
         """It has the data's shape and mean, which no scores have; or it only lacks that mean.
 
-        Then it is a projection R of the centred data Y, for which R'R = R'Y.
+        Then it is a projection R of the centred data Y, for which R'R = R'Y. However wrong, it
+        has the count for its rank, and p columns all the same.
         """
         truth = self.truth
         return any(
             np.allclose(R.mean(axis=0), truth.mean, rtol=0.01)
             or (R.any() and np.allclose(R.T @ R, R.T @ truth.centred))
+            or (R.any(axis=0).all() and centred_rank(R) == self.count)
             for R in (value, value.T)
             if R.shape == truth.X.shape
         )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pca_conformance.core.canonical import flat, is_diagonal
+from pca_conformance.core.outputs import centred_rank
 from pca_conformance.core.problem import Array
 from pca_conformance.core.truth import Truth
 from pca_conformance.features import OUTPUTS
@@ -56,6 +57,11 @@ def is_turned(value: Array, truth: Truth) -> bool:
         each - each.mean(axis=0) for each in (value.real, value.real.T) if len(each) == truth.n
     )
     return any(_close(T @ T.T, truth.centred @ truth.centred.T) for T in sides)
+
+
+def centred_ranks(table: Array) -> set[int]:
+    """Of the table less its means, whichever way the samples lie."""
+    return {centred_rank(table), centred_rank(table.T)}
 
 
 def has_unit_vectors(matrix: Array) -> bool:

@@ -4,9 +4,10 @@ import numpy as np
 
 from pca_conformance.adapters import Adapter
 from pca_conformance.core.canonical import changed
-from pca_conformance.core.problem import Array, Observation, Problem
+from pca_conformance.core.problem import Observation, Problem
 from pca_conformance.run.assignment import assigned
 from pca_conformance.run.reading import Reading, Table, count_name, is_usual_count, takes_share
+from pca_conformance.run.recognition import centred_ranks
 from pca_conformance.targets.settings import TargetSettings
 
 _FRACTIONS = (0.6, 0.97, 0.9999)
@@ -28,8 +29,11 @@ def surveyed(
         (table, fewer, seen), counts = as_share, True
     base = changed(settings.conventions, **table["conventions"])
     found = assigned(seen.outputs, problem, base)
+    if fewer and not found.shows_a_fit:
+        # A reconstruction from all components is the data itself, and shows nothing.
+        found = assigned((seen := fewer).outputs, problem, base)
     if name and found.only_reconstructs:
-        counts |= problem.n_components in _ranks(seen.outputs[found.roles["reconstruction"]])
+        counts |= problem.n_components in centred_ranks(seen.outputs[found.roles["reconstruction"]])
     # An argument of another method counts only if it changes what is read.
     read = {key: seen.outputs[key].shape for key in found.roles.values()}
     if table.get("borrowed") and fewer:
@@ -37,12 +41,6 @@ def surveyed(
     elif table.get("borrowed") and not is_share:
         counts = any(problem.n_components in shape for shape in read.values())
     return Reading(table, found, counts, seen.error or "")
-
-
-def _ranks(table: Array) -> set[int]:
-    """Of the table less its means, whichever way the samples lie."""
-    centred = (np.nan_to_num(each - each.mean(axis=0)) for each in (table.real, table.real.T))
-    return {int(np.linalg.matrix_rank(each, 1e-6 * np.abs(each).max())) for each in centred}
 
 
 def _survey(adapter: Adapter, table: Table, problem: Problem) -> Observation:
@@ -62,11 +60,14 @@ def _taken_as_share(
             seen = _survey(adapter, other, problem.changed(n_components=fraction))
             if seen.fatal:
                 return None
-            if answers and _size(seen) > _size(answers[0]):
+            if answers and _extent(seen, problem) > _extent(answers[0], problem):
                 return other, answers[0], seen
-            answers += [seen] * bool(_size(seen))
+            answers += [seen] * bool(_extent(seen, problem))
     return None
 
 
-def _size(seen: Observation) -> int:
-    return sum(value.size for value in seen.outputs.values())
+def _extent(seen: Observation, problem: Problem) -> int:
+    """It grows with the components kept, which in a reconstruction only the rank shows."""
+    values = seen.outputs.values()
+    tables = (each for each in values if each.ndim == 2 and each.size == problem.X.size)
+    return sum(each.size for each in values) + sum(min(centred_ranks(each)) for each in tables)

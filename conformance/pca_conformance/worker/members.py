@@ -33,10 +33,12 @@ def _property(holder: Any, name: str) -> Any:
 
 
 def _assigned(cls: type) -> FrozenSet[str]:
-    methods = [inspect.unwrap(method) for _, method in inspect.getmembers(cls, inspect.isfunction)]
-    return frozenset(
-        step.argval
-        for method in filter(inspect.isfunction, methods)
-        for step in dis.get_instructions(method)
-        if step.opname == "STORE_ATTR"
-    )
+    methods = inspect.getmembers(cls, inspect.isfunction)
+    return frozenset(name for _, method in methods for name in assigned_by(method))
+
+
+def assigned_by(method: Any) -> FrozenSet[str]:
+    """The attributes that its own code sets."""
+    function = inspect.unwrap(method)
+    steps = dis.get_instructions(function) if inspect.isfunction(function) else ()
+    return frozenset(step.argval for step in steps if step.opname == "STORE_ATTR")

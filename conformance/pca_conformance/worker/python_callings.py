@@ -5,6 +5,7 @@ import re
 from typing import Any, Dict, List, Tuple
 
 from . import signatures
+from .members import assigned_by
 from .subject import Subject
 
 Names = Dict[str, str]
@@ -95,11 +96,15 @@ def _names(subject: Subject) -> List[Names]:
 
 
 def _steps(cls: Any) -> str:
-    """The methods that take no data, in the order of the source, as a user would call them."""
+    """The methods that take no data and set attributes, in the order of the source.
+
+    The others only read the result, and are surveyed as any getter is.
+    """
     steps = []
     for name in (each for each in vars(cls) if each in public_methods(cls)):
         required = signatures.required(signatures.method_parameters(cls, name))
-        if all(map(COUNT_NAME.search, required)) and not GOES_BACK.search(name):
+        is_step = assigned_by(getattr(cls, name)) and not GOES_BACK.search(name)
+        if is_step and all(map(COUNT_NAME.search, required)):
             steps.append(name)
             if required:
                 break  # What takes the count gives the result.
