@@ -167,7 +167,8 @@ def test_a_broken_promise_is_one_finding_and_hides_no_other():
 
 
 def wraps_the_library(X, k):
-    return decomposition.PCA(k, random_state=0).fit_transform(X)
+    model = decomposition.PCA(k, random_state=0)
+    return model.fit_transform(X), model.explained_variance_ratio_
 
 
 def cancels_by_itself(X, k):
@@ -181,6 +182,7 @@ def test_a_fault_of_a_library_is_named_only_where_it_is_the_librarys():
     findings = check(wraps_the_library, profile="standard", without=["mle"]).findings
     advice = [each.advice for each in findings]
     assert len(advice) == 2
+    assert not any(each.ordinary for each in findings)
     assert all("known fault of sklearn" in each and "svd_solver" in each for each in advice)
     own = check(cancels_by_itself).findings
     assert own[0].cause == "covariance-before-centring"

@@ -2,8 +2,10 @@
 
 import tomllib
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pca_conformance
@@ -942,9 +944,9 @@ def test_a_fit_in_steps_is_found_and_its_example_makes_them(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "line", ["from .solver import scores", "from ..tools.solver import scores"]
+    "line", [f"from {each}solver import scores" for each in (".", "..tools.", "project.tools.")]
 )
-def test_relative_imports_work_in_folders_that_are_no_packages(tmp_path, line):
+def test_imports_work_from_enclosing_folders_that_are_no_packages(tmp_path, line):
     solver = (
         "import numpy as np\n\ndef scores(X, k):\n    Y = np.array(X, float)\n"
         "    Y -= Y.mean(axis=0)\n"
@@ -952,12 +954,12 @@ def test_relative_imports_work_in_folders_that_are_no_packages(tmp_path, line):
     )
     # One folder is named like a package that is loaded already.
     for folder in ("json", "tools"):
-        (tmp_path / "v1.0" / folder).mkdir(parents=True)
-        (tmp_path / "v1.0" / folder / "solver.py").write_text(solver)
-    (tmp_path / "v1.0/json/mine.py").write_text(
+        (tmp_path / "v1.0/project" / folder).mkdir(parents=True)
+        (tmp_path / "v1.0/project" / folder / "solver.py").write_text(solver)
+    (tmp_path / "v1.0/project/json/mine.py").write_text(
         f"{line}\n\ndef pca(X, k):\n    return scores(X, k)\n"
     )
-    assert check(f"{tmp_path}/v1.0/json/mine.py:pca").ok
+    assert check(f"{tmp_path}/v1.0/project/json/mine.py:pca").ok
 
 
 def denoised(X, k):
@@ -1028,3 +1030,38 @@ def test_a_small_turn_of_a_lone_reconstruction_is_caught():
         return mean + (X - mean) @ V @ V.T
 
     assert check(turned).findings[0].check == "inverse.optimal"
+
+
+def returns_a_frame(X, k):
+    return pd.DataFrame(solved(X, k)[3])
+
+
+def holds_its_reconstruction(X, k):
+    mean, V, _, scores = solved(X, k)
+    return SimpleNamespace(components=V, reconstruction=mean + scores @ V)
+
+
+def passes_the_data_through(X, n_components=2):
+    return X if n_components is None else solved(X, n_components)[3]
+
+
+def takes_a_frame(df, k):
+    centred = np.asarray_chkfinite(df.astype(float) - df.astype(float).mean())
+    return centred @ np.linalg.svd(centred, full_matrices=False)[2][:k].T
+
+
+@pytest.mark.parametrize(
+    "target", [returns_a_frame, holds_its_reconstruction, passes_the_data_through, takes_a_frame]
+)
+def test_a_habit_is_no_fault(target):
+    report = check(target, profile="standard", limits=[{"when": "size > 100", "reason": "time"}])
+    assert report.ok, str(report)
+
+
+def test_scores_centred_the_wrong_way_are_not_passed_as_scaled_components():
+    def in_columns(X, k):
+        U = np.linalg.svd(X - X.mean(axis=0, dtype=float), full_matrices=False)[0]
+        return U[:, :k].T @ X
+
+    with pytest.raises(pca_conformance.CannotRun, match="it gives scaled components"):
+        check(in_columns)

@@ -357,3 +357,15 @@ function [V, D] = mine(X, k)
 end
 """
     assert [each.cause for each in check_source(source).findings] == ["ascending"]
+
+
+def test_an_argument_for_test_samples_is_not_taken_for_the_count(check_source):
+    source = """
+function [V, unseen] = mine(train, test, k)
+  [~, ~, V] = svd(train - mean(train, 1), 'econ');
+  V = V(:, 1:k);
+  unseen = (test - mean(train, 1)) * V;
+end
+"""
+    report = check_source(source)
+    assert (report.verdict, "the count is argument 3" in report.reading) == ("conforming", True)

@@ -136,6 +136,7 @@ CAUSES = [
         "them orthonormal with QR.",
         check_ids("components.", "scores.", "whiten.", "inverse.", "model.", "variance.divisor"),
         centring.even_uncentred(mistakes.noise_as_component),
+        akin=("general-eig",),
     ),
     Cause(
         "unclipped",

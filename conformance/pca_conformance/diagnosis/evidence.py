@@ -137,7 +137,8 @@ def may_meet_an_epsilon(trial: Trial, check: str) -> bool:
 
 def single_precision(trial: Trial, check: str) -> bool:
     """An error of float32's size, with outputs or an input that went through float32."""
-    if trial.problem.X.dtype == np.float32 or _error(trial, check) > THRESHOLD * EPS32 / EPS64:
+    is_allowed = trial.problem.X.dtype == np.float32 or trial.conventions.precision == "float32"
+    if is_allowed or _error(trial, check) > THRESHOLD * EPS32 / EPS64:
         return False
     if trial.truth.distance > 1e5 * trial.truth.spread:
         return False  # Any error is of float32's size there.

@@ -17,7 +17,7 @@ from pca_conformance.diagnosis.causes import OF_CONVENTIONS, fitting_causes
 from pca_conformance.diagnosis.examples import AFTER_OTHER_CALLS, example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
 from pca_conformance.diagnosis.grouping import Group, Grouping
-from pca_conformance.diagnosis.inherited import inherited_fault
+from pca_conformance.diagnosis.inherited import Inherited, inherited_fault
 from pca_conformance.diagnosis.refutation import tested
 from pca_conformance.diagnosis.tally import Failure, Tally, kind_of_error
 from pca_conformance.plan import counterexamples
@@ -41,6 +41,8 @@ class Diagnosis:
     ) -> None:
         self.runner, self.target, self.folder = runner, target, folder
         self.keeps_state = False
+        self.inherited: set[str] = set()
+        """The advice on each fault of a library that was met."""
         self.saved = {problem.origin: entry for problem, entry in saved.items()}
 
     def findings(self, tally: Tally, shrink_seconds: float) -> list[Finding]:
@@ -48,6 +50,14 @@ class Diagnosis:
         grouping = Grouping(tally, partial(works_around, self.runner))
         groups = grouping.groups()
         findings = [self._finding(each, grouping, shrink_seconds / len(groups)) for each in groups]
+        # A library's one fault may show in checks that do not follow from each other.
+        for advice in self.inherited:
+            first, *others = (each for each in findings if each.advice.startswith(advice))
+            first.same_cause += sorted(
+                {id for each in others for id in (each.check, *each.same_cause)}
+                - {first.check, *first.same_cause}
+            )
+            findings = [each for each in findings if each not in others]
         return sorted(findings, key=lambda each: not each.ordinary)
 
     def _finding(self, group: Group, grouping: Grouping, seconds: float) -> Finding:
@@ -89,7 +99,9 @@ class Diagnosis:
             if not judged:
                 finding.advice += " It did not fail again when run alone: state outlives a fit."
             elif inherited := self._inherited(check, leading, judged):
-                finding.cause, finding.advice = finding.cause or inherited[0], inherited[1]
+                finding.cause, finding.advice = finding.cause or inherited.id, inherited.advice
+                self.inherited.add(inherited.advice)
+                finding.ordinary &= not inherited.is_documented
         self._save(finding, problem)
         finding.example = start.fatal
         if judged:
@@ -118,7 +130,7 @@ class Diagnosis:
 
     def _inherited(
         self, check: str, failures: list[Failure], example: Judgement
-    ) -> tuple[str, str] | None:
+    ) -> Inherited | None:
         if self.runner.settings.deviations:
             return None  # What is recorded has been excused already, so this is something else.
         packages = self.runner.capabilities.versions

@@ -1,6 +1,7 @@
 """Tell when a finding is the recorded fault of a library that the target uses."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import msgspec
 
@@ -11,10 +12,17 @@ from pca_conformance.targets import libraries
 from pca_conformance.targets.deviations import Deviation
 
 
+class Inherited(NamedTuple):
+    id: str
+    advice: str
+    is_documented: bool
+    """Whether the library's manual describes it, which makes it a limit and so an edge."""
+
+
 def inherited_fault(
     packages: Iterable[str], check: str, failures: list[Facts], example: Judgement
-) -> tuple[str, str] | None:
-    """The id of its catalogue entry, and advice.
+) -> Inherited | None:
+    """The entry of the catalogue that explains these failures.
 
     Every failure must lie under the entry's condition, and the example must have the error that
     it predicts. Importing the library for something else is then not enough.
@@ -30,10 +38,11 @@ def inherited_fault(
                     and all(holds(each.when, facts | asked) for facts in failures)
                     and each.excuses(example.measures[check], example.trial)
                 ):
-                    return each.entry, _advice(package, each.entry)
+                    return _described(package, each.entry)
     return None
 
 
-def _advice(package: str, id: str) -> str:
+def _described(package: str, id: str) -> Inherited:
     entry = next(each for each in libraries.discrepancies() if each["id"] == id)
-    return f"Likely cause: a known fault of {package}. {entry['title']} {entry['workaround']}"
+    advice = f"Likely cause: a known fault of {package}. {entry['title']} {entry['workaround']}"
+    return Inherited(id, advice, entry["documented"])

@@ -116,6 +116,14 @@ OF_EXCEPTIONS = [
         mistakes.raises(r"0 < k < |k must be (less|between)|k >= N|must be strictly less than min"),
     ),
     Cause(
+        "overflow",
+        "the squares of large entries overflow, as they soon do in float32. Work in float64, or "
+        "scale the data first.",
+        RAISING,
+        mistakes.raises("infs? or NaN|NaN or inf", lambda trial: trial.truth.spread > 1e13),
+        exclusive=True,
+    ),
+    Cause(
         "singular-matrix",
         "a matrix is inverted that is singular where a variance is null. Leave the null "
         "components out first, or use a pseudo-inverse.",
@@ -124,9 +132,12 @@ OF_EXCEPTIONS = [
     ),
     Cause(
         "doubles-only",
-        "float32 data reaches a step that takes only float64. Convert it first.",
-        RAISING,
-        mistakes.raises("", lambda trial: trial.problem.X.dtype == "float32"),
+        "data of another type reaches a step that takes only float64. Convert it first.",
+        RAISING | {"output.present"},
+        lambda trial, check: (
+            trial.problem.X.dtype == "float32"
+            or (check == "output.present" and trial.problem.X.dtype != "float64")
+        ),
         mistakes.as_floats,
         confirmed=lambda failures: any(holds(_PLAIN_NUMBERS, each) for each in failures),
         exclusive=True,

@@ -55,14 +55,19 @@ class Assignment:
     """Whether they are right only for the data as it is, without centring."""
     oddities: int = 0
     """How many arrays do not have the form that they should."""
-    rarities: int = 0
-    """How many uncommon conventions they need. The SVD of X is also that of X', read otherwise."""
+    needed: dict[str, Any] = field(default_factory=dict)
+    """The conventions under which they are right."""
     unread: list[str] = field(default_factory=list)
     """The claims that are no output, and what has the form of an output that is lacking."""
 
     @property
     def shows_a_fit(self) -> bool:
         return bool(self.roles.keys() & {*of_the_fit(), "scores", "held_scores", "reconstruction"})
+
+    @property
+    def rarities(self) -> int:
+        """How many uncommon conventions they need. The SVD of X is also X', read otherwise."""
+        return len(self.needed.keys() & _UNCOMMON)
 
     @property
     def only_reconstructs(self) -> bool:
@@ -140,8 +145,7 @@ class _Assigner:
             alone = ({name: key} for name, key in found.roles.items() if name != "mean")
             found.right = sum(self._is_near(each) or self._points_right(each) for each in alone)
         if found.right:
-            needed = changes_between(self.base, self._best_trial(found.roles).conventions)
-            found.rarities = len(needed.keys() & _UNCOMMON)
+            found.needed = changes_between(self.base, self._best_trial(found.roles).conventions)
         return found
 
     def _is_the_answer(self, key: str, output: str | None) -> bool:

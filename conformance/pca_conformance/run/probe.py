@@ -5,7 +5,7 @@ import numpy as np
 from pca_cases.recipes import Recipe
 from pca_conformance.adapters import Adapter
 from pca_conformance.core.outputs import component_count, of_the_fit
-from pca_conformance.core.problem import ALL_CALLS, Observation, Problem, unseen_rows
+from pca_conformance.core.problem import ALL_CALLS, Array, Observation, Problem, unseen_rows
 from pca_conformance.features import CONVENTIONS, OPTIONS, OUTPUTS
 from pca_conformance.run.capabilities import Capabilities
 from pca_conformance.targets.settings import FEATURES, TargetSettings
@@ -57,8 +57,16 @@ def _error_without_count(whole: Observation, cut: Observation | None) -> str | N
         each.size and not whole.outputs.get(name, each).size for name, each in cut.outputs.items()
     ):
         return "no components came back"
+    if any(map(_is_the_data, whole.outputs.values())) and not any(
+        each.size == _X.size for each in cut.outputs.values()
+    ):
+        return "the data came back as it is"
     essential = whole.errors.keys() & {*of_the_fit(), "scores"}
     return whole.errors[min(essential)] if essential else None
+
+
+def _is_the_data(value: Array) -> bool:
+    return np.array_equal(value, _X) or np.array_equal(value, _X.T)
 
 
 def _claimed(adapter: Adapter, settings: TargetSettings, features: list[str]) -> Capabilities:

@@ -40,7 +40,7 @@ class Reading:
     @property
     def is_final(self) -> bool:
         is_sound = self.found.shows_a_fit and (self.found.is_right or self.promises_scikit_learn)
-        is_sound = is_sound and self.projects and not self.lone_unit_scores
+        is_sound = is_sound and self.projects and not (self.lone_unit_scores or self.lone_loadings)
         return is_sound and (self.counts or not count_name(self.table))
 
     @property
@@ -61,6 +61,14 @@ class Reading:
         is_alone = roles.keys().isdisjoint({"components", "loadings", "held_scores"})
         is_lone = key and is_alone and key not in OUTPUT_OF
         return key if is_lone and has_unit_vectors(self.found.shown[key]) else ""
+
+    @property
+    def lone_loadings(self) -> str:
+        """The key of nameless components as long as their singular values, if that is all."""
+        roles = self.found.roles
+        is_scaled = self.found.needed.get("loadings") == "singular-value"
+        key = roles["components"] if is_scaled and roles.keys() == {"components"} else ""
+        return key if key.isdigit() else ""
 
     @property
     def projects(self) -> bool:

@@ -41,7 +41,8 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
     fatal = 0
     for convert in dict.fromkeys([settings.convert, *greeting.converters]):
         for samples, calling in product(ways, greeting.callings):
-            table = {**calling, "conventions": {"samples": samples}, "convert": convert}
+            table = {**calling, "conventions": {"samples": samples}}
+            table["convert"] = convert or calling.get("convert", "")
             reading = surveyed(adapter, settings, table, _FIRST)
             if not reading and not tried:
                 return None
@@ -54,7 +55,7 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
             if not best.found.right:
                 # Read the other way round, a reconstruction has the shape of scores.
                 best = next((each for each in readable if each.found.only_reconstructs), best)
-            best = _unless_dual(target, best, readable)
+            best = _unless_dual(target, best, tried)
             # An argument that it cannot do without may still be a count, and be ignored.
             is_counted = not best.has_idle_count or _is_count_by_name(best.table)
             if is_counted and (best.counts or best.found.right or not best.found.only_reconstructs):
@@ -64,23 +65,30 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
     raise CannotRun(_why_unread(target, tried), _table_to_write(target))
 
 
-def _unless_dual(target: Target, best: Reading, readable: list[Reading]) -> Reading:
-    """Scores of unit norm are also the components of the transposed data, centred the wrong way."""
-    key = best.lone_unit_scores
-    others = [each for each in readable if each.found.roles.get("components") == key]
+def _unless_dual(target: Target, best: Reading, tried: list[Reading]) -> Reading:
+    """The SVD of X gives scores that are components of X' too, centred the wrong way.
+
+    Scores of unit norm are such components, and components times singular values such scores.
+    """
+    key, output, in_dual = best.lone_unit_scores, "scores of unit norm", "components"
+    if_right, if_wrong = 'score_scale = "unit-norm"', ', vectors = "columns"'
+    if best.lone_loadings:
+        key, output, in_dual = best.lone_loadings, "scaled components", "scores"
+        if_right, if_wrong = 'loadings = "singular-value"', ""
+    others = [each for each in tried if each.found.roles.get(in_dual) == key]
     if not others or not best.found.right:
         return best
     if best.found.is_uncentred:
         return max(others, key=lambda each: each.merit)
     right, wrong = (each.table["conventions"]["samples"] for each in (best, others[0]))
     raise CannotRun(
-        f"{target.name} can be read in two ways. If samples are {wrong}, it gives components and "
-        f"is wrong: it centres along the wrong axis. If they are {right}, it gives scores of unit "
-        "norm. Say which in pca-conformance.toml, and run `pca-conformance check mine`:",
+        f"{target.name} can be read in two ways. If samples are {wrong}, it gives {in_dual} and "
+        f"is wrong: it centres along the wrong axis. If they are {right}, it gives {output}. "
+        "Say which in pca-conformance.toml, and run `pca-conformance check mine`:",
         [
             *_table_to_write(target)[:2],
-            f'conventions = {{ samples = "{wrong}", vectors = "columns" }}',
-            f'# or: conventions = {{ samples = "{right}", score_scale = "unit-norm" }}',
+            f'conventions = {{ samples = "{wrong}"{if_wrong} }}',
+            f'# or: conventions = {{ samples = "{right}", {if_right} }}',
         ],
     )
 

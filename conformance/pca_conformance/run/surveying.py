@@ -54,7 +54,8 @@ def _taken_as_share(
 ) -> tuple[Table, Observation, Observation] | None:
     """The table, a smaller answer and a larger, if asking for more of the variance gives more."""
     for form in ({}, {"fraction": "percent"}):
-        other = table | {"conventions": table["conventions"] | form, "without": ["all", "count"]}
+        without = [*table.get("without", ()), "all", "count"]
+        other = table | {"conventions": table["conventions"] | form, "without": without}
         answers: list[Observation] = []
         for fraction in _FRACTIONS:
             seen = _survey(adapter, other, problem.changed(n_components=fraction))

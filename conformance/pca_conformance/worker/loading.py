@@ -7,7 +7,7 @@ import importlib.util
 import os
 import sys
 import types
-from typing import Any
+from typing import Any, List
 
 _GATE = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
@@ -32,10 +32,13 @@ def _load_file(path: str) -> Any:
     while not is_built_in(folder) and os.path.exists(os.path.join(folder, "__init__.py")):
         folder, package = os.path.split(folder)
         name = package + "." + name
+    with open(path, "rb") as file:
+        nodes = list(ast.walk(ast.parse(file.read(), path)))
+    _offer_enclosing_folders(folder, path, nodes)
     sys.path.insert(0, folder)
-    missing = _relative_levels(path) - name.count(".")
-    if missing > 0:
-        name = _in_namespace(folder, name, missing)
+    levels = max((each.level for each in nodes if isinstance(each, ast.ImportFrom)), default=0)
+    if levels > name.count("."):
+        name = _in_namespace(folder, name, levels - name.count("."))
     if "." in name:
         return importlib.import_module(name)
     if name in sys.modules and getattr(sys.modules[name], "__file__", None) != path:
@@ -47,11 +50,27 @@ def _load_file(path: str) -> Any:
     return sys.modules[name]
 
 
-def _relative_levels(path: str) -> int:
-    """How many folders up its relative imports reach."""
-    with open(path, "rb") as file:
-        nodes = ast.walk(ast.parse(file.read(), path))
-    return max((each.level for each in nodes if isinstance(each, ast.ImportFrom)), default=0)
+def _offer_enclosing_folders(folder: str, path: str, nodes: List[ast.AST]) -> None:
+    """A file may import from a folder that it lies in, as `from src.tools import solve` does."""
+    modules = [each.module for each in nodes if isinstance(each, ast.ImportFrom) and not each.level]
+    modules += [
+        alias.name for each in nodes if isinstance(each, ast.Import) for alias in each.names
+    ]
+    packages = {each.partition(".")[0] for each in modules if each and "." in each}
+    parent, name = os.path.split(folder)
+    while name:
+        if name in packages and name not in sys.modules:
+            found = importlib.util.find_spec(name)
+            is_neighbour = os.path.isdir(os.path.join(os.path.dirname(path), name))
+            if not is_neighbour and (not found or found.origin == path or not found.has_location):
+                _namespace(name, os.path.join(parent, name))
+        parent, name = os.path.split(parent)
+
+
+def _namespace(name: str, folder: str) -> None:
+    """Make a folder without __init__.py a package, and what lies beside it importable."""
+    sys.modules.setdefault(name, types.ModuleType(name)).__path__ = [folder]
+    sys.path.append(os.path.dirname(folder))
 
 
 def _in_namespace(folder: str, name: str, levels: int) -> str:
@@ -62,7 +81,6 @@ def _in_namespace(folder: str, name: str, levels: int) -> str:
     for _ in range(levels - 1):
         folder, package = os.path.split(folder)
         name = package + "." + name
-    sys.path.append(os.path.dirname(folder))
     root = "_target_" + os.path.basename(folder).replace(".", "_")
-    sys.modules.setdefault(root, types.ModuleType(root)).__path__ = [folder]
+    _namespace(root, folder)
     return root + "." + name

@@ -30,19 +30,25 @@ def callings(inputs: int, has_varargin: bool, names: List[str]) -> List[List[str
 
 
 def _by_name(names: List[str]) -> List[List[str]]:
-    """Those that give the data, and each other role once, to arguments that are named for it."""
+    """Those that give the data, and each other role once, to arguments that are named for it.
+
+    An argument for test samples gets the data too.
+    """
 
     def roles(name: str) -> List[str]:
         if MEAN_NAME.search(name) or _OF_THE_MEAN.search(name):
             return ["mean"]
+        if "test" in name.lower():
+            return ["X", "_"]
         if DATA_NAME.search(name) and not _OF_A_SIZE.search(name):
             return ["X"]
         own = ["k"] * bool(COUNT_NAME.search(name)) + ["n", "p"] * bool(_OF_A_SIZE.search(name))
         return own or ["X", "_"]
 
     choices = product(*map(roles, names[:6]))
+    repeatable = {"_", "X"} if any("test" in name.lower() for name in names) else {"_"}
     return [
         list(each)
         for each in choices
-        if "X" in each and all(each.count(role) == 1 for role in set(each) - {"_"})
+        if "X" in each and all(each.count(role) == 1 for role in set(each) - repeatable)
     ]

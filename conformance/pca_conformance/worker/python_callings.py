@@ -1,5 +1,6 @@
 """The ways in which a Python class or function might be called, from the names in it."""
 
+import importlib.util
 import inspect
 import re
 from typing import Any, Dict, List, Tuple
@@ -10,7 +11,8 @@ from .subject import Subject
 
 Names = Dict[str, str]
 COUNT_NAME = re.compile(
-    r"^[kdmqrnl]$|comp|dim|^n_?pc|num|top|rank|keep|kept|feat|reduc|^n_|var|perc|thresh", re.I
+    r"^[kdmqrnl]$|comp|dim|^n_?pc|num|top|rank|keep|kept|feat|reduc|^n_|var|perc|thresh|frac|energy",
+    re.I,
 )
 _NO_COUNT = re.compile(
     r"iter|seed|random|job|tol|eps|batch|label|^y$|verbose|plot|axis|ddof|whiten|weight|kernel|gamma|degree|coef",
@@ -20,6 +22,7 @@ MEAN_NAME = re.compile(
     r"^(?!de_?mean|do|is|use|sub|rem|no|zero|with).*(mean|avg|average)|^mu$|^centroid$", re.I
 )
 DATA_NAME = re.compile(r"^[xa]$|^x_|data|mat|input|sample|train|^df$|arr", re.I)
+_FRAME_NAME = re.compile(r"(^|_)(df|data_?frame)($|_)", re.I)
 FIT_NAMES = (
     "fit",
     "train",
@@ -49,7 +52,23 @@ _MOST_CALLINGS = 12
 
 def callings(subject: Subject) -> List[Dict[str, Any]]:
     """Tables under which the target might be called, the likeliest first."""
-    return [{"names": each, "borrowed": _is_borrowed(subject, each)} for each in _names(subject)]
+    tables = [{"names": each, "borrowed": _is_borrowed(subject, each)} for each in _names(subject)]
+    framed = [each for each in tables if _takes_a_frame(subject, each)]
+    as_frame = {"convert": "pandas:DataFrame", "without": ["other_container", "sparse"]}
+    return [dict(each, **as_frame) for each in framed] + tables
+
+
+def _takes_a_frame(subject: Subject, table: Dict[str, Any]) -> bool:
+    """By the name or type of its data. On an array, `df.mean()` would mean something else."""
+    names = table["names"]
+    fit = signatures.method_parameters(subject.origin, names.get("fit", "fit"))
+    accepted = dict(fit, **subject.accepted) if "X" in names else fit or subject.accepted
+    data = accepted.get(names.get("X", next(iter(accepted), "")))
+    if not data or not importlib.util.find_spec("pandas"):
+        return False
+    kind = "" if data.annotation is data.empty else str(data.annotation)
+    says_frame = "DataFrame" in kind if kind else bool(_FRAME_NAME.search(data.name))
+    return says_frame and "array" not in kind.lower()
 
 
 def _is_borrowed(subject: Subject, names: Names) -> bool:
@@ -90,7 +109,11 @@ def _names(subject: Subject) -> List[Names]:
         for data in _data_names(own):
             is_first = data in (*accepted, next(iter(own)))
             names = {"fit": fit} if is_first else {"X": data, "fit": fit}
-            found += _with_counts(names, _own(subject, fit), data, others)
+            for each in _with_counts(names, _own(subject, fit), data, others):
+                # The constructor is called without the data, and so cannot be given its mean.
+                if each.get("given_mean") not in own:
+                    each.pop("given_mean", None)
+                found.append(each)
     last = last[: 0 if is_named else _MOST_CALLINGS // 2]
     return (found[:_MOST_CALLINGS] + last + in_steps) or [{}]
 

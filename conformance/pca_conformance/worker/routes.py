@@ -179,9 +179,11 @@ def edited(recording: Recording, request: Request) -> Any:
     X[...] = 7
     scratch = recording.scratch()
     scratch.read(model, request["X"], request["held_out"], _ALL_CALLS)
-    returned = {"held_scores", "held_reconstruction", "reconstruction", "covariance", "precision"}
-    if recording.subject.method(model, "transform"):
-        returned.add("scores")
+    returned = {"held_scores", "held_reconstruction", "covariance", "precision"}
+    # Without their methods these two are attributes, which are the model itself.
+    for output, method in (("scores", "transform"), ("reconstruction", "inverse_transform")):
+        if recording.subject.method(model, method):
+            returned.add(output)
     for output, value, _ in scratch.results:
         if output in returned and isinstance(value, np.ndarray) and value.flags.writeable:
             value[...] = 7

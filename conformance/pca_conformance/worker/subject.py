@@ -209,6 +209,8 @@ class Subject:
     def method(self, model: Any, name: str) -> Optional[Callable[..., Any]]:
         """By its usual name. It takes the data, if any, and adds what else it needs."""
         own = self.names.get(name, name)
+        if is_values(model) and not self.is_estimator:
+            return None  # A returned DataFrame has a `transform` of its own.
         return self.bound(member(model, own) if own else None, fits=name == "fit_transform")
 
     def bound(self, method: Any, fits: bool = False) -> Optional[Callable[..., Any]]:
