@@ -9,6 +9,7 @@ from scipy.sparse.linalg import svds
 from sklearn import decomposition
 
 import pca_conformance
+from zoo.base import PCA
 
 check = partial(pca_conformance.check, profile="quick", counterexamples=False, shrink=False)
 
@@ -194,3 +195,24 @@ def test_a_typo_in_the_code_for_wide_data_is_no_assumption_of_tall_data():
         return scores(X, k) if len(X) > np.shape(X)[1] else scores(X, count=k)
 
     assert [each.cause for each in check(slips).findings] == [None]
+
+
+def test_undoing_the_whitening_too_late_is_one_finding_with_its_error():
+    class Late(PCA):
+        def inverse_transform(self, scores):
+            rows = np.asarray(scores) @ self.components_
+            return self.mean_ + (rows * np.sqrt(self.explained_variance_) if self.whiten else rows)
+
+    assert [each.cause for each in check(Late).findings] == ["unwhitened-too-late"]
+
+
+def test_transposed_components_are_blamed_for_nothing_else():
+    class Transposed(Columns):
+        def fit(self, X):
+            self.mean_ = np.mean(X, axis=0, dtype=float)
+            self.components_ = solved(X, self.n_components)[2].T
+
+        def transform(self, X):
+            return (X - self.mean_) @ self.components_
+
+    assert [each.cause for each in check(Transposed, profile="standard").findings] == ["transposed"]

@@ -8,11 +8,11 @@ from pca_conformance.diagnosis.mistakes import passes, raises
 
 
 def count_ignored(trial: Trial, check: str) -> bool:
-    """All come back; or, where it has a default count of its own, that and no near miss."""
+    """All come back; or, where it has a count of its own, the usual two or no near miss."""
     if not isinstance(asked := trial.problem.n_components, int):
         return False
-    is_far = trial.conventions.default_count == "own" and abs(trial.k - asked) > 1
-    return is_far or trial.k in (trial.truth.most, trial.truth.p)
+    is_own = trial.conventions.default_count == "own" and (trial.k == 2 or abs(trial.k - asked) > 1)
+    return is_own or trial.k in (trial.truth.most, trial.truth.p)
 
 
 def small_ones_dropped(trial: Trial, check: str) -> bool:

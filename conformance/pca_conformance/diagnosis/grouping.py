@@ -11,7 +11,7 @@ from pca_conformance.core.conditions import ALWAYS, ORDINARY, holds
 from pca_conformance.core.confinement import confine
 from pca_conformance.core.facts import Facts
 from pca_conformance.diagnosis.cause import Cause
-from pca_conformance.diagnosis.causes import CAUSES
+from pca_conformance.diagnosis.causes import CAUSES, OF_CONVENTIONS
 from pca_conformance.diagnosis.tally import Failure, Tally
 
 WorksAround = Callable[[Cause, Failure, str], bool]
@@ -119,6 +119,7 @@ class Grouping:
             while any(follow_ups or not _in_follow_up(each) for each in self.left[root]):
                 cause, failures = self._explained(root) or (None, _alike(self.left[root]))
                 group = next((g for g in groups if self._continues(g, cause, failures)), None)
+                group = group or _with_conventions(groups, cause, root, failures)
                 group = group or _with_stragglers(groups, cause, root, failures)
                 if not group:
                     groups.append(group := Group(root, cause))
@@ -245,6 +246,17 @@ def _telling(failures: list[Failure]) -> list[Failure]:
     """Many signatures show only with several components, and no tie or null variance."""
     telling = [each for each in failures if holds(f"{ORDINARY} and p > 3", each.facts)]
     return telling if len(telling) >= _LEAST_FITTING else []
+
+
+def _with_conventions(
+    groups: list[Group], cause: Cause | None, root: str, failures: list[Failure]
+) -> Group | None:
+    """An answer that is right under the target's own conventions shows no other mistake."""
+    is_right = CHECKS[root].judges_the_answer and all(each.of_conventions for each in failures)
+    if not is_right or cause in OF_CONVENTIONS:
+        return None
+    of_answers = (each for each in groups if CHECKS[each.root].judges_the_answer)
+    return next((each for each in of_answers if each.members[0].of_conventions), None)
 
 
 def _with_stragglers(

@@ -98,7 +98,29 @@ def mean_not_restored(trial: Trial, check: str) -> bool:
     )
 
 
+def unwhitened_too_late(trial: Trial, check: str) -> bool:
+    """R = mean + (T V) s in place of mean + (T s) V. With k < p that product does not exist."""
+    if not trial.problem.whiten:
+        return False
+    if check == "run.completes":
+        is_of_inverse = trial.observation.errors.keys() <= scaled_as("row")
+        return is_of_inverse and not trial.observation.error and raises("broadcast")(trial, check)
+    needed = {"held_reconstruction", "held_scores", "components"}
+    if not needed <= trial.answer.keys() or trial.k != trial.truth.p:
+        return False
+    expected = trial["held_scores"] @ trial["components"] * np.sqrt(trial.own_variances)
+    got = trial["held_reconstruction"] - trial.own_mean
+    return bool(np.abs(got - expected).max() < NEAR**2 * np.abs(got).max())
+
+
 OF_PROJECTIONS = [
+    Cause(
+        "unwhitened-too-late",
+        "the inverse multiplies by the deviations after it has left the subspace. Scale the "
+        "scores first, and then multiply by the components.",
+        RAISING | check_ids("inverse."),
+        unwhitened_too_late,
+    ),
     Cause(
         "own-mean",
         "transform centres rows by their own mean. Keep the training mean, and subtract that.",
