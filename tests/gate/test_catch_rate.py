@@ -79,6 +79,7 @@ FAIR_CAUSES = {
     "InverseAddsProjectedMean": "mean-not-restored",
     "InverseForgetsMean": "mean-not-restored",
     "FractionNearest": "fraction-one-short",
+    "FractionOneOver": "fraction-one-over",
     "FractionOneShort": "fraction-one-short",
     "FractionWithSlack": "fraction-one-short",
     "FractionOfSingularValues": "fraction-of-deviations",

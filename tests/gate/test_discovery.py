@@ -1065,3 +1065,22 @@ def test_scores_centred_the_wrong_way_are_not_passed_as_scaled_components():
 
     with pytest.raises(pca_conformance.CannotRun, match="it gives scaled components"):
         check(in_columns)
+
+
+def test_a_count_that_always_raises_is_a_fault():
+    def cuts_the_wrong_side(X, ndim):
+        mean, V, _, _ = solved(X)
+        return (X - mean) @ V.T[:ndim]
+
+    (finding,) = check(cuts_the_wrong_side).findings
+    assert (finding.check, finding.ordinary) == ("run.completes", True)
+    assert "ndim=" in finding.example.call
+
+
+def test_an_argument_for_test_samples_gets_the_data_too():
+    def both(X_train, X_test, y_test, k):
+        mean, V, _, scores = solved(X_train, k)
+        assert y_test is None
+        return scores, (X_test - mean) @ V.T
+
+    assert check(both).ok

@@ -48,6 +48,11 @@ def one_too_few(trial: Trial, check: str) -> bool:
     return f is not None and trial.k == (truth.variances.cumsum() < f * truth.total).sum()
 
 
+def one_too_many(trial: Trial, check: str) -> bool:
+    f, truth = _fraction(trial), trial.truth
+    return f is not None and trial.k == (truth.variances.cumsum() < f * truth.total).sum() + 2
+
+
 OF_COUNTS = [
     Cause(
         "count-ignored",
@@ -89,5 +94,11 @@ OF_COUNTS = [
         "the component that reaches the fraction is left out. Keep one more.",
         check_ids("choice.fraction"),
         one_too_few,
+    ),
+    Cause(
+        "fraction-one-over",
+        "a further component is kept after the one that reaches the fraction. Keep one fewer.",
+        check_ids("choice.fraction"),
+        one_too_many,
     ),
 ]

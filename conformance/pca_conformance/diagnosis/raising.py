@@ -92,8 +92,8 @@ OF_EXCEPTIONS = [
     ),
     Cause(
         "unknown-name",
-        "this path uses a name that does not exist, by a typo or because a newer Python or library "
-        "has dropped it. Mend the line that the error names.",
+        "this path uses a name that does not exist: a typo, one that only another branch sets, or "
+        "one that a newer library has dropped. Mend the line that the error names.",
         RAISING,
         mistakes.raises(r"NameError|UnboundLocalError|ImportError|has no attribute|' undefined"),
         # Otherwise the name exists, but not on what an odd input or an earlier call has made.

@@ -1,7 +1,9 @@
 """Work out how a target is called and where its outputs are, by trying it on easy matrices."""
 
 import json
+import re
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 from pca_cases.recipes import Recipe
@@ -15,6 +17,7 @@ from pca_conformance.run.reading import (
     Reading,
     Table,
     count_name,
+    is_usual_count,
 )
 from pca_conformance.run.surveying import surveyed
 from pca_conformance.targets.resolving import Target
@@ -31,6 +34,7 @@ def _easy(n: int, p: int, k: int, seed: int) -> Problem:
 _FIRST, _SECOND = _easy(14, 5, 3, seed=10), _easy(19, 6, 4, seed=0)
 # Wrong arguments can keep an iteration from ending, and each such call costs seconds.
 _MOST_FATAL = 2
+_DIMS = re.compile(r"(n|no)_?dims?", re.I)
 
 
 def find_reading(adapter: Adapter, target: Target) -> Reading | None:
@@ -59,7 +63,7 @@ def find_reading(adapter: Adapter, target: Target) -> Reading | None:
             # An argument that it cannot do without may still be a count, and be ignored.
             is_counted = not best.has_idle_count or _is_count_by_name(best.table)
             if is_counted and (best.counts or best.found.right or not best.found.only_reconstructs):
-                return _confirmed(adapter, settings, best)
+                return _confirmed(adapter, settings, _with_raising_count(best, tried))
     if target.configured:
         return None
     raise CannotRun(_why_unread(target, tried), _table_to_write(target))
@@ -91,6 +95,17 @@ def _unless_dual(target: Target, best: Reading, tried: list[Reading]) -> Reading
             f'# or: conventions = {{ samples = "{right}", {if_right} }}',
         ],
     )
+
+
+def _with_raising_count(best: Reading, tried: list[Reading]) -> Reading:
+    """Code that works only without its count is at fault, and does not merely lack one."""
+    names = best.table.get("names", {})
+    for each in () if count_name(best.table) else tried:
+        name = count_name(each.table)
+        is_same_call = each.table == best.table | {"names": names | {"n_components": name}}
+        if each.error and is_same_call and (is_usual_count(each.table) or _DIMS.fullmatch(name)):
+            return replace(best, table=each.table)
+    return best
 
 
 def _is_count_by_name(table: Table) -> bool:

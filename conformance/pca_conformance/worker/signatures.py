@@ -1,10 +1,13 @@
 """Call a function with the data and the options, wherever its signature takes them."""
 
+import copy
 import functools
 import inspect
+import re
 from typing import Any, Callable, Dict, List, Optional, Tuple
 
 NO_DATA = object()
+_TEST_SAMPLES = re.compile(r"((x|data|df)_?)?test(_?(x|data|set|df))?", re.I)
 Parameters = Dict[str, inspect.Parameter]
 
 
@@ -56,7 +59,10 @@ def inherited_parameters(cls: Any) -> List[str]:
 def arranged(
     accepted: Parameters, data: Any, data_name: Optional[str], keywords: Dict[str, Any]
 ) -> Tuple[List[Any], Dict[str, Any]]:
-    """The data takes its named place, or the first that is free. What else is required is None."""
+    """The data takes its named place, or the first that is free.
+
+    A required argument for test samples gets a copy of it. What else is required is None.
+    """
     keywords, positional = dict(keywords), []
     free = [name for name in accepted if name not in keywords]
     if data is not NO_DATA:
@@ -66,9 +72,10 @@ def arranged(
         else:
             keywords[place] = data
         free = [name for name in free if name != place]
-    keywords.update(
-        {name: None for name in free if accepted[name].default is inspect.Parameter.empty}
-    )
+    for name in free:
+        if accepted[name].default is inspect.Parameter.empty:
+            takes_rows = data is not NO_DATA and _TEST_SAMPLES.fullmatch(name)
+            keywords[name] = copy.deepcopy(data) if takes_rows else None
     return positional, keywords
 
 
