@@ -243,7 +243,7 @@ def judged(name, cls, profile, may_stop=False, only=None):
         random.Random(name).shuffle(problems)
 
     class BuiltPlan(list):
-        patience = 0
+        patience = given = 0
 
         def optional(self, features, share):
             return ()

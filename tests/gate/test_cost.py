@@ -13,6 +13,7 @@ from pca_conformance import check
 from pca_conformance.run import cost
 from running import COMMAND, TESTS, environment
 from zoo.base import PCA
+from zoo.faults_variances import DivisorN
 
 
 @pytest.fixture
@@ -92,3 +93,10 @@ def test_a_failed_run_does_not_wait_for_an_answer_past_its_deadline(monkeypatch,
     report = check(f"{tmp_path}/stalls.py:Stalls", counterexamples=False, shrink=False)
     assert "ended early" in str(report)
     assert "run.completes" not in [each.check for each in report.findings]
+
+
+def test_own_data_is_judged_even_past_the_deadline(monkeypatch):
+    monkeypatch.setattr("pca_conformance.gate.shards._FAILING_RUN", 0)
+    data = list(np.random.default_rng(0).standard_normal((3, 20, 4)))
+    report = check(DivisorN, data=data, counterexamples=False, shrink=False)
+    assert (len(report.data), "ended early" in str(report)) == (3, True)

@@ -58,7 +58,7 @@ class Shard:
             for judged in runner.judgements(problems):
                 tally.add(judged)
                 watch(judged)
-                if tally.failures:
+                if tally.failures and judged.index >= self.plan.given:
                     runner.adapter.deadline = deadline
                     if monotonic() > deadline:
                         raise OutOfTime

@@ -29,6 +29,8 @@ class Plan:
         """The seconds that one problem may be expected to take; 0 if all are small."""
         self.seed, self.chunks = seed, _DRAWN_CHUNKS[profile]
         self.fixed: list[Callable[[], Problem]] = [partial(_same, problem) for problem in own]
+        self.given = len(own)
+        """So many problems at the start are the user's, and run however long they take."""
         self.fixed += stored.builders(profile)
         self.fixed += [spec.build for spec in corners.specs(profile, seed)]
 
