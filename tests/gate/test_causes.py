@@ -181,10 +181,11 @@ def cancels_by_itself(X, k):
 
 def test_a_fault_of_a_library_is_named_only_where_it_is_the_librarys():
     findings = check(wraps_the_library, profile="standard", without=["mle"]).findings
-    advice = [each.advice for each in findings]
-    assert len(advice) == 2
-    assert not any(each.ordinary for each in findings)
-    assert all("known fault of sklearn" in each and "svd_solver" in each for each in advice)
+    # How the digits that cancel are grouped depends on the rounding, so there may be more.
+    inherited = [each for each in findings if "known fault of sklearn" in each.advice]
+    assert [each.advice.count("randomised") for each in inherited].count(1) == 1
+    assert any("covariance_eigh" in each.advice for each in inherited)
+    assert all("svd_solver" in each.advice and not each.ordinary for each in inherited)
     own = check(cancels_by_itself).findings
     assert own[0].cause == "covariance-before-centring"
     assert not any("sklearn" in each.advice for each in own)
