@@ -8,11 +8,9 @@ from pca_conformance.core.canonical import changed
 from pca_conformance.core.measure import column_norms
 from pca_conformance.core.problem import Array
 from pca_conformance.core.trial import Trial
-from pca_conformance.diagnosis.evidence import Evidence
+from pca_conformance.diagnosis.evidence import SMALL_CELLS, Evidence
 from pca_conformance.diagnosis.mistakes import NEAR, directions, eigenvalues_of
 
-# These signatures cost further decompositions, so they are sought on small problems only.
-_MOST_CELLS = 5000
 _OTHER_ANALYSES = ({"centre": "no"}, {"standardize": "n"}, {"standardize": "n-1"})
 
 
@@ -21,7 +19,7 @@ def _decomposes(*matrices: Callable[[Array], Array]) -> Evidence:
 
     def fits(trial: Trial, check: str) -> bool:
         truth = trial.truth
-        if truth.X.size > _MOST_CELLS or truth.p < 2:
+        if truth.X.size > SMALL_CELLS or truth.p < 2:
             return False
         V, got = directions(trial), trial.answer.get("variances")
 
@@ -62,7 +60,7 @@ def under_any_analysis(signature: Evidence) -> Evidence:
         if signature(trial, check):
             return True
         V, truth = directions(trial), trial.truth
-        is_easy = truth.X.size <= _MOST_CELLS and trial.rank == truth.p > 2
+        is_easy = truth.X.size <= SMALL_CELLS and trial.rank == truth.p > 2
         if V is None or not is_easy or eigenvalues_of(V, trial) is not None:
             return False
         others = (trial.under(changed(trial.conventions, **each)) for each in _OTHER_ANALYSES)
@@ -77,7 +75,7 @@ def even_uncentred(signature: Evidence) -> Evidence:
     def fits(trial: Trial, check: str) -> bool:
         if signature(trial, check):
             return True
-        V = directions(trial) if trial.truth.X.size <= _MOST_CELLS else None
+        V = directions(trial) if trial.truth.X.size <= SMALL_CELLS else None
         if V is None or eigenvalues_of(V[:1], trial) is not None:
             return False
         return signature(trial.under(changed(trial.conventions, centre="no")), check)

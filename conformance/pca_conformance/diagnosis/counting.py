@@ -4,6 +4,7 @@ import numpy as np
 
 from pca_conformance.core.trial import Trial
 from pca_conformance.diagnosis.cause import Cause, check_ids
+from pca_conformance.diagnosis.evidence import Evidence
 from pca_conformance.diagnosis.mistakes import passes, raises
 
 
@@ -43,14 +44,17 @@ def fraction_of_deviations(trial: Trial, check: str) -> bool:
     return f is not None and trial.k == (deviations.cumsum() < f * deviations.sum()).sum() + 1
 
 
-def one_too_few(trial: Trial, check: str) -> bool:
-    f, truth = _fraction(trial), trial.truth
-    return f is not None and trial.k == (truth.variances.cumsum() < f * truth.total).sum()
+def _misses_fraction_by(surplus: int) -> Evidence:
+    """k = the fewest components whose variances reach the fraction, plus `surplus`."""
 
+    def fits(trial: Trial, check: str) -> bool:
+        f, truth = _fraction(trial), trial.truth
+        if f is None:
+            return False
+        fewest = int((truth.variances.cumsum() < f * truth.total).sum()) + 1
+        return trial.k == fewest + surplus
 
-def one_too_many(trial: Trial, check: str) -> bool:
-    f, truth = _fraction(trial), trial.truth
-    return f is not None and trial.k == (truth.variances.cumsum() < f * truth.total).sum() + 2
+    return fits
 
 
 OF_COUNTS = [
@@ -93,12 +97,12 @@ OF_COUNTS = [
         "fraction-one-short",
         "the component that reaches the fraction is left out. Keep one more.",
         check_ids("choice.fraction"),
-        one_too_few,
+        _misses_fraction_by(-1),
     ),
     Cause(
         "fraction-one-over",
         "a further component is kept after the one that reaches the fraction. Keep one fewer.",
         check_ids("choice.fraction"),
-        one_too_many,
+        _misses_fraction_by(1),
     ),
 ]

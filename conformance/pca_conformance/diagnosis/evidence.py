@@ -14,7 +14,8 @@ from pca_conformance.core.truth import Truth
 from pca_conformance.worker.copies import arranged, element_strides
 
 Evidence = Callable[[Trial, str], bool]
-_SMALL_CELLS = 5000
+SMALL_CELLS = 5000
+"""What costs a further decomposition or run is tried only on problems up to this size."""
 
 
 def _passes(check: str, trial: Trial) -> bool:
@@ -132,7 +133,7 @@ def _with_rows(problem: Problem, move: Callable[[Array], Array]) -> Problem:
 def may_meet_an_epsilon(trial: Trial, check: str) -> bool:
     """A large matrix that raises is not worth an experiment: its size is the likelier cause."""
     X = trial.problem.X
-    return X.dtype.kind == "f" and (check != "run.completes" or X.size < _SMALL_CELLS)
+    return X.dtype.kind == "f" and (check != "run.completes" or X.size < SMALL_CELLS)
 
 
 def single_precision(trial: Trial, check: str) -> bool:

@@ -16,7 +16,7 @@ from pca_conformance.diagnosis.cause import Cause
 from pca_conformance.diagnosis.causes import OF_CONVENTIONS, fitting_causes
 from pca_conformance.diagnosis.examples import AFTER_OTHER_CALLS, example_of, with_call
 from pca_conformance.diagnosis.experiments import failing, works_around
-from pca_conformance.diagnosis.grouping import Group, Grouping
+from pca_conformance.diagnosis.grouping import Group, Grouping, are_of_conventions
 from pca_conformance.diagnosis.inherited import Inherited, inherited_fault
 from pca_conformance.diagnosis.refutation import tested
 from pca_conformance.diagnosis.tally import Failure, Tally, kind_of_error
@@ -78,9 +78,7 @@ class Diagnosis:
         # Its later symptoms may also be those of another fault on the same problems.
         finding.ordinary = any(each.is_ordinary(check) for each in leading)
         # Other conventions hold everywhere, though they are reported only where all else is right.
-        is_everywhere = CHECKS[check].judges_the_answer and all(
-            each.of_conventions for each in leading
-        )
+        is_everywhere = are_of_conventions(check, leading)
         finding.ordinary |= is_everywhere
         is_convention = check == "signs.rule" or (cause in OF_CONVENTIONS and finding.ordinary)
         finding.regression = is_convention and bool(self.runner.settings.baseline)

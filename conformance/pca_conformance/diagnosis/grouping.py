@@ -248,15 +248,18 @@ def _telling(failures: list[Failure]) -> list[Failure]:
     return telling if len(telling) >= _LEAST_FITTING else []
 
 
+def are_of_conventions(check: str, failures: list[Failure]) -> bool:
+    """Whether they fail it only because the target has other conventions than it promises."""
+    return CHECKS[check].judges_the_answer and all(each.of_conventions for each in failures)
+
+
 def _with_conventions(
     groups: list[Group], cause: Cause | None, root: str, failures: list[Failure]
 ) -> Group | None:
     """An answer that is right under the target's own conventions shows no other mistake."""
-    is_right = CHECKS[root].judges_the_answer and all(each.of_conventions for each in failures)
-    if not is_right or cause in OF_CONVENTIONS:
+    if not are_of_conventions(root, failures) or cause in OF_CONVENTIONS:
         return None
-    of_answers = (each for each in groups if CHECKS[each.root].judges_the_answer)
-    return next((each for each in of_answers if each.members[0].of_conventions), None)
+    return next((each for each in groups if are_of_conventions(each.root, each.members[:1])), None)
 
 
 def _with_stragglers(

@@ -11,7 +11,7 @@ from pca_conformance.core.measure import column_norms
 from pca_conformance.core.outputs import left_open_by, spectral
 from pca_conformance.core.problem import Array, Problem
 from pca_conformance.core.trial import Trial
-from pca_conformance.diagnosis.evidence import has_tie
+from pca_conformance.diagnosis.evidence import SMALL_CELLS, has_tie
 from pca_conformance.worker.copies import arranged, element_strides
 
 # Signatures tell gross mistakes apart, and need no sharper comparison than this.
@@ -47,7 +47,7 @@ def directions(trial: Trial) -> Array | None:
         # One factor on all scores, as from another mistake, says nothing of their directions.
         is_scaled = len(V) > 1 and np.ptp(lengths) < NEAR**2 * lengths[0]
         V = V / lengths[:, None] if trial.problem.whiten or is_scaled else V
-    elif "reconstruction" in trial.answer and trial.k <= trial.rank and truth.X.size < 5000:
+    elif "reconstruction" in trial.answer and trial.k <= trial.rank and truth.X.size < SMALL_CELLS:
         R = np.nan_to_num(trial["reconstruction"] - trial["reconstruction"].mean(axis=0))
         V = np.linalg.svd(R, full_matrices=False)[2][: trial.k]
     else:

@@ -184,11 +184,11 @@ class OctaveDriver:
     def _load_missing_package(self, errors: List[str]) -> bool:
         """MATLAB code loads no toolbox, and Octave tells which of its packages has the function."""
         named = {name for error in errors for name in _UNLOADED.findall(error)}
-        for package in sorted(named - set(self.loaded))[:1]:
+        package = min(named - set(self.loaded), default="")
+        if package:
             self.loaded.append(package)
             self._call("pkg", "load", package, nout=0)
-            return True
-        return False
+        return bool(package)
 
     def _usage(self, request: Request) -> Dict[str, str]:
         count = self._count(request)
